@@ -1,0 +1,244 @@
+#include "cuda/batch.h"
+
+#include <chrono>
+#include <cstring>
+#include <utility>
+
+namespace cudaj2k {
+namespace {
+
+constexpr ht::DecodeTables kHtTables = ht::make_decode_tables();
+
+/// Below this size, copying a frame next to its neighbours costs less than a transfer of its own.
+constexpr size_t kSmallInput = 128 << 10;
+
+/// Leaves room behind for kernels to read whole words.
+size_t padded(size_t bytes) { return (bytes + 256 + 4) / 256 * 256; }
+
+bool is_staged(const DecodeRequest& request) {
+  return !request.input_pinned || request.input.size() < kSmallInput;
+}
+
+uint32_t warps_for_lanes(size_t lanes) { return static_cast<uint32_t>((lanes + kLanes - 1) / kLanes); }
+
+/// Calls `body` with the first type if `condition` holds, and with the second if not.
+template <class First, class Second, class Body>
+Kernel with_type(bool condition, const Body& body) {
+  return condition ? body(First{}) : body(Second{});
+}
+
+}  // namespace
+
+uint8_t* BatchDecoder::Buffer::fit(Device& device, size_t bytes) {
+  if (bytes > size_) {
+    // Allocating stalls the whole GPU, so small buffers leap ahead. Large ones leave room for frames to vary.
+    constexpr size_t kLongestLeap = 8 << 20;
+    const size_t size = bytes + std::max(bytes / 16, std::min(3 * bytes, kLongestLeap));
+    memory_.reset();
+    size_ = 0;
+    memory_ = device.allocate(space_, size);
+    size_ = size;
+  }
+  return data();
+}
+
+BatchDecoder::BatchDecoder(std::shared_ptr<Device> device, uint32_t parallel_warps)
+    : device_(std::move(device)), parallel_warps_(parallel_warps), queue_(device_->create_queue()) {}
+
+void BatchDecoder::decode(std::span<DecodeTask* const> tasks, bool urgent, StageTimes* times) {
+  times_ = times;
+  try {
+    run(tasks, urgent);
+  } catch (const std::exception& failure) {
+    for (DecodeTask* task : tasks) task->outcome.error.emplace(Fault::device, failure.what());
+    try {
+      queue_->finish(false);  // The caller is about to free what queued copies still use.
+    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the first failure is the one to report
+    }
+  }
+}
+
+void BatchDecoder::run(std::span<DecodeTask* const> tasks, bool urgent) {
+  place_frames(tasks);
+  lap(nullptr);
+  upload_input();  // First, so that the bytes travel while their headers are parsed.
+  lap(&StageTimes::upload);
+  plan();
+  lap(nullptr);
+  const DeviceJobs jobs = upload_jobs();
+  lap(&StageTimes::upload);
+  decode_blocks(jobs);
+  synthesise(jobs);
+  download();
+  queue_->finish(urgent);
+  for (size_t i = 0; i < frames_.size(); ++i) {
+    std::string& damage = frames_[i].task.outcome.damage;
+    if (reinterpret_cast<const uint32_t*>(status_.data())[i] != 0 && damage.empty())
+      damage = "a code-block is damaged";
+  }
+}
+
+void BatchDecoder::lap(double StageTimes::* stage) {
+  if (times_ == nullptr) return;
+  const double seconds = queue_->lap();
+  if (stage != nullptr) times_->*stage += seconds;
+}
+
+void BatchDecoder::place_frames(std::span<DecodeTask* const> tasks) {
+  frames_.clear();
+  size_t input_bytes = 0;
+  size_t staged_bytes = 0;
+  size_t picture_bytes = 0;
+  for (DecodeTask* task : tasks) {
+    task->outcome = {};
+    frames_.push_back({*task, input_bytes, picture_bytes});
+    input_bytes += padded(task->request.input.size());
+    if (is_staged(task->request)) staged_bytes = input_bytes;
+    if (is_downloaded(task->request)) picture_bytes += padded(task->request.layout->size);
+  }
+  input_.fit(*device_, input_bytes);
+  if (device_->is_gpu()) staged_input_.fit(*device_, staged_bytes);
+  pictures_.fit(*device_, picture_bytes);
+  std::memset(status_.fit(*device_, tasks.size() * sizeof(uint32_t)), 0, tasks.size() * sizeof(uint32_t));
+}
+
+void BatchDecoder::upload_input() {
+  size_t begin = 0;  // Of the staged bytes that have not been sent.
+  size_t end = 0;
+  const auto send_staged = [&] {
+    if (end > begin) queue_->upload(input_.data() + begin, staged_input_.data() + begin, end - begin);
+    begin = end;
+  };
+  for (const Frame& frame : frames_) {
+    const Bytes bytes = frame.task.request.input;
+    if (bytes.empty()) continue;
+    if (device_->is_gpu() && is_staged(frame.task.request)) {
+      std::memcpy(staged_input_.data() + frame.input_offset, bytes.data(), bytes.size());
+      if (begin == end) begin = frame.input_offset;
+      end = frame.input_offset + bytes.size();
+      if (bytes.size() >= kSmallInput) send_staged();
+    } else {
+      send_staged();
+      queue_->upload(input_.data() + frame.input_offset, bytes.data(), bytes.size());
+    }
+  }
+  send_staged();
+}
+
+void BatchDecoder::plan() {
+  const auto start = std::chrono::steady_clock::now();
+  jobs_.clear();
+  for (size_t i = 0; i < frames_.size(); ++i) {
+    const Frame& frame = frames_[i];
+    const DecodeRequest& request = frame.task.request;
+    uint8_t* picture = is_downloaded(request) ? pictures_.data() + frame.picture_offset : request.picture;
+    const JobLists::Mark mark = jobs_.mark();
+    try {
+      frame.task.outcome.damage =
+          planner_.plan({request.input, static_cast<uint32_t>(frame.input_offset), static_cast<uint16_t>(i)},
+                        {*request.layout, picture, request.reduce}, jobs_);
+    } catch (const Error& error) {
+      jobs_.rewind(mark);
+      frame.task.outcome.error = error;
+    }
+  }
+  jobs_.cut_strips(parallel_warps_);
+  if (times_ != nullptr) {
+    times_->parse += std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+    times_->frames += frames_.size();
+  }
+  scratch_.fit(*device_, jobs_.scratch_bytes);
+}
+
+BatchDecoder::DeviceJobs BatchDecoder::upload_jobs() {
+  const auto pack = [&](const auto&... lists) {
+    const size_t total = (padded(std::span(lists).size_bytes()) + ...);
+    uint8_t* staged = staged_jobs_.fit(*device_, total);
+    uint8_t* on_device = device_jobs_.fit(*device_, total);
+    size_t offset = 0;
+    const auto place = [&]<class T>(std::span<const T> list) {
+      if (!list.empty()) std::memcpy(staged + offset, list.data(), list.size_bytes());
+      return reinterpret_cast<const T*>(on_device +
+                                        std::exchange(offset, offset + padded(list.size_bytes())));
+    };
+    const DeviceJobs jobs{place(std::span(lists))...};
+    queue_->upload(on_device, staged, total);
+    return jobs;
+  };
+  return pack(std::span<const ht::DecodeTables>(&kHtTables, 1), jobs_.ht_blocks, jobs_.refined_blocks,
+              jobs_.gathered, jobs_.cells, jobs_.syntheses, jobs_.stores, jobs_.strips);
+}
+
+void BatchDecoder::decode_blocks(const DeviceJobs& jobs) {
+  const BlockMemory memory{input_.data(), jobs.gathered, scratch_.data(),
+                           reinterpret_cast<uint32_t*>(status_.data())};
+  const auto blocks = static_cast<uint32_t>(jobs_.ht_blocks.size());
+  const auto refined = static_cast<uint32_t>(jobs_.refined_blocks.size());
+  if (blocks == 0) return;
+  queue_->launch(ht::QuadKernel{{}, jobs.ht_blocks, blocks, memory, jobs.tables}, warps_for_lanes(blocks));
+  lap(&StageTimes::quads);
+  if (refined > 0) {
+    queue_->launch(ht::RefinementKernel{{}, jobs.ht_blocks, jobs.refined_blocks, refined, memory},
+                   warps_for_lanes(refined));
+    lap(&StageTimes::refinement);
+  }
+  queue_->launch(ht::SampleKernel{{}, jobs.ht_blocks, memory}, blocks);
+  lap(&StageTimes::samples);
+}
+
+/// A pool hands a picture out again while its last reader may still be queued on the memory's stream.
+void BatchDecoder::wait_for_pictures() {
+  std::optional<ForeignHandle> last;
+  for (const Frame& frame : frames_) {
+    const std::optional<ForeignHandle>& stream = frame.task.request.picture_stream;
+    if (!stream || stream == last) continue;
+    queue_->wait_for(*stream);
+    last = stream;
+  }
+}
+
+void BatchDecoder::synthesise(const DeviceJobs& jobs) {
+  const auto launch = [&](const Launch& next) {
+    queue_->launch(picture_kernel(next, jobs), next.strip_count);
+  };
+  const auto first_to_picture = std::ranges::partition_point(
+      jobs_.launches, [](const Launch& next) { return next.stage.kind == Stage::Kind::to_plane; });
+  std::for_each(jobs_.launches.begin(), first_to_picture, launch);
+  lap(&StageTimes::lower_levels);
+  wait_for_pictures();
+  std::for_each(first_to_picture, jobs_.launches.end(), launch);
+  lap(&StageTimes::last_level);
+}
+
+Kernel BatchDecoder::picture_kernel(const Launch& launch, const DeviceJobs& jobs) const {
+  const Stage& stage = launch.stage;
+  const Strip* strips = jobs.strips + launch.first_strip;
+  uint8_t* scratch = scratch_.data();
+  return with_type<Reversible, Irreversible>(stage.reversible, [&]<class Filter>(Filter) -> Kernel {
+    if (stage.kind == Stage::Kind::store) {
+      if (stage.colour) return StoreKernel<Filter, 3>{{}, jobs.stores, strips, scratch};
+      return StoreKernel<Filter, 1>{{}, jobs.stores, strips, scratch};
+    }
+    return with_type<int32_t, int16_t>(stage.wide, [&]<class Index>(Index) -> Kernel {
+      const SynthesisArguments arguments{{}, jobs.syntheses, strips, jobs.cells, scratch};
+      if (stage.kind == Stage::Kind::to_plane)
+        return SynthesisKernel<Filter, Index, Result::plane>{arguments};
+      if (stage.colour) return SynthesisKernel<Filter, Index, Result::colour>{arguments};
+      return SynthesisKernel<Filter, Index, Result::pixels>{arguments};
+    });
+  });
+}
+
+void BatchDecoder::download() {
+  for (const Frame& frame : frames_) {
+    const DecodeRequest& request = frame.task.request;
+    if (!is_downloaded(request) || frame.task.outcome.error) continue;
+    for (const PicturePlane& plane : request.layout->planes) {
+      queue_->download(request.picture + plane.offset, pictures_.data() + frame.picture_offset + plane.offset,
+                       plane.pitch, plane.row_bytes, plane.rows);
+    }
+  }
+  lap(&StageTimes::download);
+}
+
+}  // namespace cudaj2k

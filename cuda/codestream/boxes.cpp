@@ -1,0 +1,122 @@
+#include "cuda/codestream/boxes.h"
+
+#include <algorithm>
+#include <string_view>
+
+namespace cudaj2k {
+namespace {
+
+constexpr uint32_t box_type(std::string_view name) {
+  return name[0] << 24 | name[1] << 16 | name[2] << 8 | name[3];
+}
+
+template <size_t kSize>
+bool starts_with(Bytes data, const std::array<uint8_t, kSize>& prefix) {
+  return data.size() >= kSize && std::ranges::equal(data.first(kSize), prefix);
+}
+
+struct Box {
+  uint32_t type;
+  ByteReader content;
+};
+
+Box next_box(ByteReader& in) {
+  uint64_t length = in.u32();
+  const uint32_t type = in.u32();
+  size_t header = 8;
+  if (length == 1) {
+    length = in.number(8);
+    header = 16;
+  }
+  // The codestream knows its own end, and writers get this length wrong.
+  if (length == 0 || type == box_type("jp2c")) return {type, {in.take(in.left()), "a box"}};
+  expect(length >= header, "a box is shorter than its header");
+  return {type, {in.take(length - header), "a box"}};
+}
+
+ColourSpace read_colour_space(ByteReader& in) {
+  enum : uint8_t { kEnumerated = 1, kRestrictedIcc = 2, kAnyIcc = 3, kCodePoints = 5 };
+  const uint8_t method = in.u8();
+  in.take(2);
+  if (method == kCodePoints) {
+    in.take(4);
+    return in.u16() == 0 ? ColourSpace::rgb : ColourSpace::ycbcr;  // The matrix, as in H.273.
+  }
+  if (method != kEnumerated) return ColourSpace::unknown;
+  switch (in.u32()) {
+    case 16:  // sRGB
+    case 20:  // e-sRGB
+    case 21:  // ROMM
+      return ColourSpace::rgb;
+    case 17:
+      return ColourSpace::grey;
+    case 1:  // YCbCr (1) to (3)
+    case 3:
+    case 4:
+    case 18:  // sYCC
+    case 22:  // YPbPr
+    case 23:
+    case 24:  // e-sYCC
+      return ColourSpace::ycbcr;
+    case 11:  // CMY, CMYK, YCCK, CIELab
+    case 12:
+    case 13:
+    case 14:
+      return ColourSpace::other;
+    default:
+      return ColourSpace::unknown;
+  }
+}
+
+void read_channel_definitions(ByteReader& in, BoxInfo& info) {
+  enum : uint8_t { kColour, kOpacity, kPremultipliedOpacity };
+  for (int count = in.u16(); count > 0; --count) {
+    const int channel = in.u16();
+    const int type = in.u16();
+    const int colour = in.u16();
+    if (type == kColour && colour >= 1 && colour <= 3) info.colours[colour - 1] = channel;
+    if (type == kOpacity || type == kPremultipliedOpacity) info.alpha = channel;
+  }
+}
+
+void read_header_box(ByteReader& in, BoxInfo& info) {
+  while (in.left() >= 8) {
+    Box box = next_box(in);
+    if (box.type == box_type("colr") && info.colour_space == ColourSpace::unknown) {
+      info.colour_space = read_colour_space(box.content);
+    } else if (box.type == box_type("cdef")) {
+      read_channel_definitions(box.content, info);
+    } else if (box.type == box_type("pclr")) {
+      info.has_palette = true;
+    }
+  }
+}
+
+}  // namespace
+
+bool starts_with_codestream(Bytes data) { return starts_with<4>(data, {0xFF, 0x4F, 0xFF, 0x51}); }
+
+bool starts_with_signature_box(Bytes data) {
+  return starts_with<12>(data, {0, 0, 0, 12, 'j', 'P', ' ', ' ', 0x0D, 0x0A, 0x87, 0x0A});
+}
+
+Bytes unwrap(Bytes frame, BoxInfo& info) {
+  info = {};
+  if (starts_with_codestream(frame)) return frame;
+  if (frame.size() > 8 && starts_with_codestream(frame.subspan(8))) {  // "jp2c", which some write backward.
+    info.wrapping = Wrapping::codestream_box;
+    return frame.subspan(8);
+  }
+  expect(starts_with_signature_box(frame),
+         "the data starts with neither a JPEG 2000 codestream nor a JP2 signature");
+  info.wrapping = Wrapping::jp2;
+  ByteReader in(frame, "the JP2 file");
+  while (true) {
+    Box box = next_box(in);
+    if (box.type == box_type("jp2c")) return box.content.rest();
+    if (box.type == box_type("ftyp") && box.content.u32() == box_type("jph ")) info.wrapping = Wrapping::jph;
+    if (box.type == box_type("jp2h")) read_header_box(box.content, info);
+  }
+}
+
+}  // namespace cudaj2k

@@ -1,0 +1,42 @@
+// The engine's one exception type.
+#pragma once
+
+#include <cstdint>
+#include <sstream>
+#include <stdexcept>
+#include <string>
+
+namespace cudaj2k {
+
+enum class Fault : uint8_t {
+  damaged,      ///< The input breaks the standard's syntax.
+  unsupported,  ///< The input or the request is legal, but past what we do.
+  device,       ///< The backend failed, or ran out of memory.
+};
+
+class Error : public std::runtime_error {
+ public:
+  /// The message is the parts, one after the other.
+  template <class... Parts>
+  explicit Error(Fault fault, const Parts&... parts) : std::runtime_error(join(parts...)), fault_(fault) {}
+
+  Fault fault() const { return fault_; }
+
+ private:
+  template <class... Parts>
+  static std::string join(const Parts&... parts) {
+    std::ostringstream text;
+    (text << ... << parts);
+    return text.str();
+  }
+
+  Fault fault_;
+};
+
+inline void expect(bool condition, const char* damage) {
+  if (!condition) [[unlikely]] {
+    throw Error(Fault::damaged, damage);
+  }
+}
+
+}  // namespace cudaj2k

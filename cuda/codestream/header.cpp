@@ -1,0 +1,80 @@
+#include "cuda/codestream/header.h"
+
+#include <bit>
+
+#include "cuda/codestream/limits.h"
+
+namespace cudaj2k {
+namespace {
+
+/// T.814, A.3
+int read_magnitude_bound(const MarkerSegment& cap) {
+  constexpr uint32_t kPart15 = 1U << (32 - 15);
+  ByteReader in = cap.reader();
+  const uint32_t parts = in.u32();
+  if ((parts & kPart15) == 0) return 0;
+  in.take(size_t{2} * std::popcount(parts & ~(2 * kPart15 - 1)));
+  const int code = in.u16() & 31;
+  return code < 20 ? code + 8 : std::min(4 * (code - 19) + 27, 74);
+}
+
+/// The lengths only speed up or rescue reading, so a ragged list is no reason to refuse a frame.
+void read_tile_part_lengths(const MarkerSegment& tlm, std::vector<uint32_t>& lengths) {
+  ByteReader in = tlm.reader();
+  in.u8();
+  const uint8_t sizes = in.u8();
+  const size_t index_bytes = sizes >> 4 & 3;
+  const size_t length_bytes = (sizes & 0x40) != 0 ? 4 : 2;
+  while (in.left() >= index_bytes + length_bytes) {
+    in.take(index_bytes);
+    lengths.push_back(static_cast<uint32_t>(in.number(length_bytes)));
+  }
+}
+
+}  // namespace
+
+void Header::read(Bytes frame) {
+  limits::kBytes.check(static_cast<int64_t>(frame.size()));
+  const Bytes codestream = unwrap(frame, boxes);
+  expect(starts_with_codestream(codestream), "the codestream does not start with SOC and SIZ");
+  ByteReader in(codestream.subspan(2), "the main header");
+  read_canvas(next_segment(in), canvas);
+
+  defaults.layers = 0;
+  defaults.components.assign(canvas.components.size(), {});
+  defaults.volumes.clear();
+  ht_magnitude_bound = 0;
+  tile_part_lengths.clear();
+  packed_headers.clear();
+  while (!in.at(kSot)) {
+    const MarkerSegment segment = next_segment(in);
+    if (segment.marker == kCap) {
+      ht_magnitude_bound = read_magnitude_bound(segment);
+    } else if (segment.marker == kTlm) {
+      read_tile_part_lengths(segment, tile_part_lengths);
+    } else if (segment.marker == kPpm) {
+      packed_headers.add(segment);
+    } else {
+      apply_segment(segment, false, defaults);
+    }
+  }
+  expect(defaults.layers > 0, "the main header has no COD");
+  tile_parts = in.rest();
+}
+
+void Header::check_decodable(int reduce) const {
+  if (boxes.has_palette) throw Error(Fault::unsupported, "the file has a palette");
+  if (reduce < 0 || reduce > kMaxLevels)
+    throw Error(Fault::unsupported, "reduce must be from 0 to ", kMaxLevels);
+  if (canvas.sample_count(reduce) == 0)
+    throw Error(Fault::unsupported, "reduce=", reduce, " leaves no samples");
+  limits::kSamples.check(canvas.sample_count(reduce));
+  int64_t resolutions = 0;
+  for (size_t c = 0; c < canvas.components.size(); ++c) {
+    limits::kDepth.check(canvas.components[c].depth);
+    resolutions += defaults.components[c].coding.levels + 1;
+  }
+  limits::kResolutions.check(resolutions * static_cast<int64_t>(canvas.tile_count()));
+}
+
+}  // namespace cudaj2k

@@ -1,0 +1,101 @@
+// How a tile divides into resolutions, bands, precincts and code-blocks (T.800, B.5 to B.7).
+#pragma once
+
+#include <array>
+#include <span>
+#include <vector>
+
+#include "cuda/codestream/parameters.h"
+
+namespace cudaj2k {
+
+struct Band {
+  Rect area;
+  Rect blocks;           ///< The cells of the block grid that it touches.
+  uint32_t first_block;  ///< Its blocks follow in raster order.
+};
+
+struct Resolution {
+  Rect area;
+  Grid block_grid;
+  int band_count;
+  std::array<Band, 3> bands;  ///< LL alone, or HL, LH and HH.
+};
+
+/// The blocks of one band in one precinct.
+struct BlockRange {
+  uint32_t first_block;
+  uint32_t pitch;
+  uint32_t columns;
+  uint32_t rows;
+  uint32_t first_node;  ///< Of its tag trees.
+};
+
+struct Precinct {
+  int component;
+  int resolution;
+  int64_t x, y;  ///< Where the progressions by position meet it, on the canvas.
+  std::array<BlockRange, 3> ranges;
+};
+
+/// Packets that follow one another: some layers of some precincts.
+struct PacketRun {
+  uint32_t first;  ///< In TileLayout::sequence.
+  uint32_t count;
+  int first_layer;  ///< All its precincts have had the layers below.
+  int end_layer;
+  bool layer_by_layer;  ///< Otherwise precinct by precinct.
+};
+
+/// What a frame has used of its limits so far.
+struct LayoutTotals {
+  int64_t resolutions = 0;
+  int64_t precincts = 0;
+  int64_t blocks = 0;
+  int64_t ordering_steps = 0;
+
+  void add(const LayoutTotals& more);
+};
+
+class TileLayout {
+ public:
+  /// Does nothing if the tile has the shape that it had in the last call, as in most video.
+  void update(const Canvas& canvas, size_t tile, const TileParameters& parameters,
+              LayoutTotals& frame_totals);
+
+  std::span<const Resolution> resolutions(size_t component) const {
+    return {resolutions_.data() + first_resolutions_[component],
+            resolutions_.data() + first_resolutions_[component + 1]};
+  }
+
+  std::vector<Precinct> precincts;
+  uint32_t block_count = 0;
+  uint32_t node_count = 0;
+  std::vector<uint32_t> sequence;  ///< Precincts, in the order of their packets.
+  std::vector<PacketRun> runs;
+
+ private:
+  /// All that the layout depends on.
+  struct Shape {
+    Rect area;
+    std::vector<ComponentInfo> components;
+    std::vector<ComponentCoding> codings;
+    std::vector<ProgressionVolume> volumes;
+    int layers = 0;
+
+    bool operator==(const Shape&) const = default;
+  };
+
+  void build(LayoutTotals frame_totals);
+  void add_resolution(int component, int index, LayoutTotals& frame_totals);
+  void add_precincts(int component, int index, const Rect& cells, Grid band_grid);
+  BlockRange range_of(const Band& band, Grid block_grid, const Rect& precinct);
+
+  Shape shape_;
+  Shape wanted_;
+  LayoutTotals totals_;
+  std::vector<Resolution> resolutions_;
+  std::vector<uint32_t> first_resolutions_;
+};
+
+}  // namespace cudaj2k

@@ -1,0 +1,121 @@
+#include "cuda/codestream/packets.h"
+
+namespace cudaj2k {
+
+void PacketReader::read(const TileLayout& layout, const TileData& tile, Bytes frame, int reduce) {
+  tile_ = &tile;
+  frame_ = frame.data();
+  reduce_ = reduce;
+  reset(layout);
+  expect(!tile.bodies.empty() || packets_wanted_ == 0, "a tile is missing");
+  for (const PacketRun& run : layout.runs) read_run(layout, run);
+}
+
+void PacketReader::reset(const TileLayout& layout) {
+  blocks_.assign(layout.block_count, {});
+  chunks_.assign(1, {});
+  inclusion_.assign(layout.node_count, {});
+  zero_planes_.assign(layout.node_count, {});
+  next_layers_.assign(layout.precincts.size(), 0);
+  packets_wanted_ = 0;
+  for (const Precinct& precinct : layout.precincts)
+    packets_wanted_ += wanted(precinct) ? tile_->parameters->layers : 0;
+  packets_read_ = bodies_begun_ = 0;
+  body_ = {{}, "a packet"};
+  packed_headers_ = {tile_->packed_headers, "PPM or PPT"};
+}
+
+bool PacketReader::wanted(const Precinct& precinct) const {
+  return precinct.resolution + reduce_ <= tile_->parameters->components[precinct.component].coding.levels;
+}
+
+void PacketReader::read_run(const TileLayout& layout, const PacketRun& run) {
+  int end_layer = run.layer_by_layer ? run.first_layer + 1 : run.end_layer;
+  for (; end_layer <= run.end_layer && packets_wanted_ > 0; ++end_layer) {
+    for (const uint32_t index : std::span(layout.sequence).subspan(run.first, run.count)) {
+      for (int& layer = next_layers_[index]; layer < end_layer && packets_wanted_ > 0; ++layer) {
+        next_packet(layout.precincts[index], layer);
+      }
+    }
+  }
+}
+
+void PacketReader::next_packet(const Precinct& precinct, int layer) {
+  while (body_.left() == 0 && bodies_begun_ < tile_->bodies.size())
+    body_ = {tile_->bodies[bodies_begun_++], "a packet"};
+  expect(body_.left() > 0 || packed_headers_.left() > 0, "the stream ends before a tile's last packet");
+  const size_t number = packets_read_++;
+  if (wanted(precinct)) {
+    --packets_wanted_;
+  } else if (number < tile_->packet_lengths.size()) {
+    body_.take(tile_->packet_lengths[number]);
+    return;
+  }
+  if (body_.at(kSop)) body_.take(6);
+  const size_t first_chunk = chunks_.size();
+  read_header(precinct, layer);
+  read_body(first_chunk);
+}
+
+void PacketReader::read_header(const Precinct& precinct, int layer) {
+  ByteReader& source = tile_->has_packed_headers ? packed_headers_ : body_;
+  HeaderBits bits(source.rest());
+  if (bits.flag()) {
+    const uint8_t style = tile_->parameters->components[precinct.component].coding.block_style;
+    for (const BlockRange& range : precinct.ranges) {
+      if (range.rows > 0) read_range(bits, range, layer, style);
+    }
+  }
+  source.take(bits.finish());
+  if (source.at(kEph)) {
+    source.take(2);
+  } else {
+    expect(!tile_->parameters->has_eph, "a packet header does not end with EPH");
+  }
+}
+
+void PacketReader::read_range(HeaderBits& bits, const BlockRange& range, int layer, uint8_t style) {
+  constexpr int kTooManyPlanes = 255;
+  const TagTreeShape shape(range.columns, range.rows);
+  for (uint32_t y = 0; y < range.rows && !bits.exhausted();) {
+    // The inclusion tree rules out whole squares of blocks at once, and they are stepped over.
+    uint32_t last_row_done = ~0U;
+    for (uint32_t x = 0; x < range.columns; ++x) {
+      const uint32_t index = range.first_block + y * range.pitch + x;
+      CodeBlock& block = blocks_[index];
+      if (block.length_bits == 0) {
+        const TagValue first_layer = read_tag(bits, shape, &inclusion_[range.first_node], x, y, layer + 1);
+        if (first_layer.value > layer) {
+          x |= (1U << first_layer.level) - 1;
+          last_row_done = std::min(last_row_done, y | ((1U << first_layer.level) - 1));
+          continue;
+        }
+        block.zero_planes =
+            read_tag(bits, shape, &zero_planes_[range.first_node], x, y, kTooManyPlanes).value;
+        expect(block.zero_planes < kTooManyPlanes, "a block lacks more bit-planes than it can have");
+        block.length_bits = 3;
+        read_contribution(bits, style, index, block, chunks_);
+      } else if (bits.flag()) {
+        read_contribution(bits, style, index, block, chunks_);
+      }
+      last_row_done = y;
+    }
+    y = last_row_done + 1;
+  }
+}
+
+void PacketReader::read_body(size_t first_chunk) {
+  size_t size = 0;
+  for (const Chunk& chunk : std::span(chunks_).subspan(first_chunk)) size += chunk.size;
+  auto offset = static_cast<uint32_t>(body_.take(size).data() - frame_);
+  for (auto index = static_cast<uint32_t>(first_chunk); index < chunks_.size(); ++index) {
+    Chunk& chunk = chunks_[index];
+    chunk.offset = offset;
+    offset += chunk.size;
+    CodeBlock& block = blocks_[chunk.block];
+    (block.first_chunk == 0 ? block.first_chunk : chunks_[block.last_chunk].next) = index;
+    block.last_chunk = index;
+  }
+}
+
+}  // namespace cudaj2k

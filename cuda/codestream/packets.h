@@ -1,0 +1,47 @@
+// Reads the packets of a tile (T.800, B.9 and B.10).
+#pragma once
+
+#include <vector>
+
+#include "cuda/codestream/blocks.h"
+#include "cuda/codestream/layout.h"
+#include "cuda/codestream/tag_tree.h"
+#include "cuda/codestream/tiles.h"
+
+namespace cudaj2k {
+
+class PacketReader {
+ public:
+  /// Reads until every packet of the resolutions that `reduce` keeps is in. If it throws,
+  /// the blocks hold what the whole packets before the damage gave them.
+  void read(const TileLayout& layout, const TileData& tile, Bytes frame, int reduce);
+
+  const CodeBlock& block(uint32_t index) const { return blocks_[index]; }
+  const Chunk& chunk(uint32_t index) const { return chunks_[index]; }
+
+ private:
+  void reset(const TileLayout& layout);
+  bool wanted(const Precinct& precinct) const;
+  void read_run(const TileLayout& layout, const PacketRun& run);
+  void next_packet(const Precinct& precinct, int layer);
+  void read_header(const Precinct& precinct, int layer);
+  void read_range(HeaderBits& bits, const BlockRange& range, int layer, uint8_t style);
+  void read_body(size_t first_chunk);
+
+  std::vector<CodeBlock> blocks_;
+  std::vector<Chunk> chunks_;
+  std::vector<TagNode> inclusion_;
+  std::vector<TagNode> zero_planes_;
+  std::vector<int> next_layers_;  ///< Of each precinct.
+
+  const TileData* tile_ = nullptr;
+  const uint8_t* frame_ = nullptr;
+  int reduce_ = 0;
+  int64_t packets_wanted_ = 0;
+  size_t packets_read_ = 0;
+  size_t bodies_begun_ = 0;
+  ByteReader body_{{}, ""};
+  ByteReader packed_headers_{{}, ""};
+};
+
+}  // namespace cudaj2k

@@ -1,0 +1,127 @@
+// What the marker segments of a codestream say (T.800, Annex A).
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <vector>
+
+#include "cuda/codestream/rect.h"
+
+namespace cudaj2k {
+
+inline constexpr int kMaxLevels = 32;
+
+struct ComponentInfo {
+  int depth = 0;
+  bool is_signed = false;
+  int dx = 1;
+  int dy = 1;
+
+  bool operator==(const ComponentInfo&) const = default;
+};
+
+/// SIZ
+struct Canvas {
+  uint16_t profile = 0;  ///< Rsiz
+  Rect image;
+  Rect first_tile;  ///< Before clipping to the image.
+  std::vector<ComponentInfo> components;
+
+  bool operator==(const Canvas&) const = default;
+
+  int64_t tile_columns() const { return ceil_div(image.x1 - first_tile.x0, first_tile.width()); }
+  int64_t tile_rows() const { return ceil_div(image.y1 - first_tile.y0, first_tile.height()); }
+  size_t tile_count() const { return tile_columns() * tile_rows(); }
+
+  Rect tile(size_t index) const {
+    const int64_t column = static_cast<int64_t>(index) % tile_columns();
+    const int64_t row = static_cast<int64_t>(index) / tile_columns();
+    return first_tile.moved(column * first_tile.width(), row * first_tile.height()).clipped(image);
+  }
+
+  Rect component_area(size_t component, int reduce) const {
+    return image.subsampled(components[component].dx, components[component].dy).reduced(reduce);
+  }
+
+  int64_t sample_count(int reduce) const {
+    int64_t count = 0;
+    for (size_t c = 0; c < components.size(); ++c) count += component_area(c, reduce).count();
+    return count;
+  }
+};
+
+namespace block_style {
+inline constexpr uint8_t kBypass = 0x01;
+inline constexpr uint8_t kResetContexts = 0x02;
+inline constexpr uint8_t kTerminateAll = 0x04;
+inline constexpr uint8_t kCausal = 0x08;
+inline constexpr uint8_t kSegmentationSymbols = 0x20;
+inline constexpr uint8_t kHt = 0x40;
+inline constexpr uint8_t kMixed = 0x80;  ///< With kHt: each block is HT or Part 1.
+}  // namespace block_style
+
+/// COD or COC
+struct ComponentCoding {
+  int levels = 0;
+  Grid blocks;
+  uint8_t block_style = 0;
+  bool reversible = false;
+  std::array<Grid, kMaxLevels + 1> precincts{};  ///< From the lowest resolution.
+
+  bool operator==(const ComponentCoding&) const = default;
+};
+
+struct StepSize {
+  int exponent;
+  int mantissa;
+};
+
+/// QCD or QCC
+struct Quantisation {
+  bool derived = false;
+  int guard_bits = 0;
+  int count = 0;
+  std::array<uint16_t, 3 * kMaxLevels + 1> steps{};
+
+  /// Bands count from LL, then HL, LH and HH of each resolution upward.
+  StepSize step(int band) const {
+    const int packed = steps[derived ? 0 : band];
+    return {(packed >> 11) - (derived && band > 0 ? (band - 1) / 3 : 0), packed & 0x7FF};
+  }
+};
+
+/// Which marker segment gave a value. Each outranks those before it, whatever their order in the stream.
+enum class Source : uint8_t { none, main_default, main_component, tile_default, tile_component };
+
+struct ComponentParameters {
+  ComponentCoding coding;
+  Quantisation quantisation;
+  uint8_t roi_shift = 0;
+  Source coding_source = Source::none;
+  Source quantisation_source = Source::none;
+};
+
+enum class Progression : uint8_t { lrcp, rlcp, rpcl, pcrl, cprl };
+
+/// An entry of POC.
+struct ProgressionVolume {
+  Progression order;
+  int first_resolution, end_resolution;
+  int first_component, end_component;
+  int end_layer;
+
+  bool operator==(const ProgressionVolume&) const = default;
+};
+
+/// The main header's parameters, or those with a tile's own laid over them.
+struct TileParameters {
+  Progression order = Progression::lrcp;
+  int layers = 0;
+  bool colour_transform = false;
+  bool has_eph = false;
+  std::vector<ComponentParameters> components;
+  std::vector<ProgressionVolume> volumes;
+  bool volumes_from_tile = false;
+};
+
+}  // namespace cudaj2k

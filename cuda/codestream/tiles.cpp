@@ -1,0 +1,126 @@
+#include "cuda/codestream/tiles.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace cudaj2k {
+namespace {
+
+constexpr size_t kSotBytes = 12;
+
+bool at_end(Bytes rest) {
+  return ByteReader(rest, "").at(kEoc) || std::ranges::all_of(rest, [](uint8_t byte) { return byte == 0; });
+}
+
+/// The length of a last tile-part whose Psot is zero. Packets never hold EOC, so the first one ends it.
+size_t length_to_eoc(Bytes body) {
+  for (auto at = body.begin(); (at = std::find(at, body.end(), 0xFF)) != body.end();) {
+    const ByteReader in({at, body.end()}, "");
+    if (in.at(kEoc)) return at - body.begin();
+    at += static_cast<ptrdiff_t>(
+        std::min<size_t>(in.at(kSop) ? 6 : 1, in.left()));  // SOP's count may be anything.
+  }
+  return body.size();
+}
+
+}  // namespace
+
+std::string TileIndex::scan(Header& header) {
+  parts_.clear();
+  main_packed_headers_.clear();
+  header.packed_headers.append_to(main_packed_headers_);
+  ByteReader packed(main_packed_headers_, "PPM");
+
+  std::string damage;
+  Bytes rest = header.tile_parts;
+  for (size_t index = 0; !at_end(rest); ++index) {
+    size_t length = rest.size();
+    try {
+      const Bytes packed_headers = header.packed_headers.empty() ? Bytes{} : packed.take(packed.u32());
+      length = read_part(header, rest);
+      parts_.back().packed_headers = packed_headers;
+    } catch (const Error& error) {
+      if (damage.empty()) damage = error.what();
+      // TLM says where the next tile-part starts, so that this one need not take the others with it.
+      if (index < header.tile_part_lengths.size())
+        length = std::max<size_t>(header.tile_part_lengths[index], kSotBytes);
+    }
+    rest = rest.subspan(std::min(length, rest.size()));
+  }
+  std::ranges::sort(parts_, {}, [](const Part& part) { return std::pair(part.tile, part.header.data()); });
+  return damage;
+}
+
+/// Returns the length of the tile-part. The count of tile-parts in SOT is ignored: encoders get it wrong.
+size_t TileIndex::read_part(const Header& header, Bytes rest) {
+  ByteReader sot(rest, "a tile-part header");
+  expect(sot.u16() == kSot && sot.u16() == kSotBytes - 2, "a tile-part does not start with SOT");
+  const uint16_t tile = sot.u16();
+  const size_t length = sot.u32();
+  sot.u16();
+  expect(tile < header.canvas.tile_count(), "SOT names a tile that does not exist");
+  expect(length == 0 || length >= kSotBytes, "a tile-part is shorter than its SOT");
+
+  const Bytes content = sot.rest().first(length == 0 ? sot.left() : std::min(length - kSotBytes, sot.left()));
+  ByteReader in(content, "a tile-part header");
+  while (in.left() > 0 && !in.at(kSod)) next_segment(in);
+  const Bytes part_header = content.first(content.size() - in.left());
+  if (in.left() > 0) in.u16();
+  const Bytes body = length == 0 ? in.rest().first(length_to_eoc(in.rest())) : in.rest();
+  parts_.push_back({tile, part_header, body, {}});
+  return length == 0 ? rest.size() : length;
+}
+
+const TileData& TileIndex::open(const Header& header, size_t tile) {
+  tile_.parameters = &header.defaults;
+  tile_.bodies.clear();
+  tile_.has_packed_headers = !header.packed_headers.empty();
+  tile_.packed_headers.clear();
+  coded_lengths_.clear();
+  for (const Part& part :
+       std::ranges::equal_range(parts_, tile, {}, [](const Part& p) -> size_t { return p.tile; })) {
+    read_part_header(header, part);
+    tile_.bodies.push_back(part.body);
+  }
+  check_parameters(header.canvas, *tile_.parameters);
+  read_packet_lengths();
+  return tile_;
+}
+
+void TileIndex::read_part_header(const Header& header, const Part& part) {
+  ppt_.clear();
+  plt_.clear();
+  for (ByteReader in(part.header, "a tile-part header"); in.left() > 0;) {
+    const MarkerSegment segment = next_segment(in);
+    if (segment.marker == kPpt) {
+      ppt_.add(segment);
+      tile_.has_packed_headers = true;
+    } else if (segment.marker == kPlt) {
+      plt_.add(segment);
+    } else {
+      if (tile_.parameters != &own_parameters_) tile_.parameters = &(own_parameters_ = header.defaults);
+      apply_segment(segment, true, own_parameters_);
+    }
+  }
+  tile_.packed_headers.insert(tile_.packed_headers.end(), part.packed_headers.begin(),
+                              part.packed_headers.end());
+  ppt_.append_to(tile_.packed_headers);
+  plt_.append_to(coded_lengths_);
+}
+
+void TileIndex::read_packet_lengths() {
+  tile_.packet_lengths.clear();
+  uint64_t listed = 0;
+  uint32_t length = 0;
+  for (const uint8_t byte : coded_lengths_) {
+    length = length << 7 | (byte & 0x7F);
+    if (byte >= 0x80) continue;
+    tile_.packet_lengths.push_back(length);
+    listed += std::exchange(length, 0);
+  }
+  uint64_t present = 0;
+  for (const Bytes body : tile_.bodies) present += body.size();
+  if (listed != present || tile_.has_packed_headers) tile_.packet_lengths.clear();
+}
+
+}  // namespace cudaj2k

@@ -1,0 +1,51 @@
+// Finds the tile-parts of a codestream and gathers each tile's parameters and packet data.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "cuda/codestream/header.h"
+
+namespace cudaj2k {
+
+/// Where a tile's packets are.
+struct TileData {
+  const TileParameters* parameters = nullptr;
+  std::vector<Bytes> bodies;             ///< One for each tile-part.
+  bool has_packed_headers = false;       ///< The packet headers are apart from the bodies.
+  std::vector<uint8_t> packed_headers;   ///< From PPM or PPT.
+  std::vector<uint32_t> packet_lengths;  ///< From PLT, if they add up to the bodies.
+};
+
+class TileIndex {
+ public:
+  /// Takes what it can of a damaged stream, and returns the first damage, or nothing.
+  std::string scan(Header& header);
+
+  /// Valid until the next call. A tile that the stream lacks has no bodies.
+  const TileData& open(const Header& header, size_t tile);
+
+  size_t part_count() const { return parts_.size(); }
+
+ private:
+  struct Part {
+    uint16_t tile;
+    Bytes header;
+    Bytes body;
+    Bytes packed_headers;
+  };
+
+  size_t read_part(const Header& header, Bytes rest);
+  void read_part_header(const Header& header, const Part& part);
+  void read_packet_lengths();
+
+  std::vector<Part> parts_;
+  std::vector<uint8_t> main_packed_headers_;
+  TileData tile_;
+  TileParameters own_parameters_;
+  SegmentSeries ppt_;
+  SegmentSeries plt_;
+  std::vector<uint8_t> coded_lengths_;
+};
+
+}  // namespace cudaj2k

@@ -1,0 +1,128 @@
+#include "cuda/decoder.h"
+
+#include <algorithm>
+
+namespace cudaj2k {
+namespace {
+
+/// Input, quad records, 32-bit bands and the planes between levels, for a lossless frame.
+constexpr size_t kScratchBytesPerSample = 7;
+
+/// Keeps offsets into a batch's input within 32 bits.
+constexpr size_t kBatchInputBytes = 1 << 30;
+
+size_t samples_of(const PictureLayout& layout) {
+  size_t samples = 0;
+  for (const Channel& channel : layout.channels) samples += size_t{channel.width} * channel.height;
+  return std::max<size_t>(samples, 1);
+}
+
+}  // namespace
+
+Decoder::Decoder(std::shared_ptr<Device> device)
+    : device_(std::move(device)),
+      capacity_(device_->capacity()),
+      worker_limit_(capacity_.queues),
+      batch_samples_(capacity_.batch_samples) {}
+
+Decoder::~Decoder() { discard(); }
+
+size_t Decoder::prepare(const PictureLayout& layout, bool on_device) {
+  const size_t samples = samples_of(layout);
+  const size_t affordable =
+      std::max<size_t>(capacity_.memory / (samples * kScratchBytesPerSample + layout.size), 1);
+  // Downloads are bound by the bus long before the kernels, and each frame in flight pins host memory.
+  const size_t queues =
+      on_device || !device_->is_gpu() ? capacity_.queues : std::min<size_t>(capacity_.queues, 3);
+  const size_t workers = std::min(queues, affordable);
+  const size_t batch = std::clamp<size_t>(capacity_.batch_samples / samples, 1,
+                                          std::min(capacity_.batch_frames, affordable / workers));
+
+  std::vector<std::unique_ptr<Worker>> retired;  // They stop after the lock is released.
+  const std::scoped_lock lock(mutex_);
+  worker_limit_ = workers;
+  batch_samples_ = batch * samples;
+  for (; workers_.size() > workers; workers_.pop_back()) retired.push_back(std::move(workers_.back()));
+  worker_called_ = false;
+  return (workers + knob("X", 1)) * batch;  // One batch gathers while the others run.
+}
+
+void Decoder::submit(DecodeRequest request) {
+  const std::scoped_lock lock(mutex_);
+  if (submitted_ - received_ == kMaxInFlight)
+    throw Error(Fault::unsupported, "too many frames are in flight");
+  call_worker();
+  slot(submitted_++) = {.task = {std::move(request), {}}};
+}
+
+/// Prefers the first workers, so that a light load touches the memory of few.
+void Decoder::call_worker() {
+  if (worker_called_) return;
+  auto idle = std::ranges::find_if(workers_, &Worker::idle);
+  if (idle == workers_.end()) {
+    if (workers_.size() >= worker_limit_) return;
+    auto worker = std::make_unique<Worker>();
+    worker->batches = std::make_unique<BatchDecoder>(device_, capacity_.parallel_warps);
+    worker->thread = std::jthread([this, &own = *worker](const std::stop_token& stop) { work(own, stop); });
+    idle = workers_.insert(idle, std::move(worker));
+  }
+  (*idle)->idle = false;
+  (*idle)->wake.notify_one();
+  worker_called_ = true;
+}
+
+void Decoder::take_batch(std::vector<DecodeTask*>& batch) {
+  batch.clear();
+  size_t samples = 0;
+  size_t bytes = 0;
+  for (; taken_ < submitted_ && batch.size() < capacity_.batch_frames; ++taken_) {
+    DecodeTask& task = slot(taken_).task;
+    samples += samples_of(*task.request.layout);
+    bytes += task.request.input.size();
+    if (!batch.empty() && (samples > batch_samples_ || bytes > kBatchInputBytes)) break;
+    batch.push_back(&task);
+  }
+}
+
+void Decoder::work(Worker& worker, const std::stop_token& stop) {
+  std::vector<DecodeTask*> batch;
+  std::unique_lock lock(mutex_);
+  while (worker.wake.wait(lock, stop, [&] { return !worker.idle; })) {
+    worker_called_ = false;
+    while (taken_ < submitted_) {
+      const uint64_t first = taken_;
+      take_batch(batch);
+      if (taken_ < submitted_) call_worker();
+      const bool alone = submitted_ - finished_ == 1;
+      lock.unlock();
+      worker.batches->decode(batch, alone || knob("SPIN", 0));
+      lock.lock();
+      for (size_t i = 0; i < batch.size(); ++i) slot(first + i).done = true;
+      if (first != finished_) continue;
+      while (finished_ < taken_ && slot(finished_).done) ++finished_;
+      progress_.notify_all();
+    }
+    worker.idle = true;
+  }
+}
+
+bool Decoder::wait_until_ready(const std::stop_token& stop) {
+  std::unique_lock lock(mutex_);
+  return progress_.wait(lock, stop, [&] { return ready(); }) && !stop.stop_requested();
+}
+
+DecodeOutcome Decoder::receive() {
+  if (!ready()) wait_until_ready({});
+  DecodeOutcome outcome = std::move(slot(received_).task.outcome);
+  ++received_;
+  return outcome;
+}
+
+void Decoder::discard() {
+  std::unique_lock lock(mutex_);
+  submitted_ = taken_;
+  progress_.wait(lock, [&] { return finished_ == taken_; });
+  received_ = taken_;
+}
+
+}  // namespace cudaj2k

@@ -1,0 +1,102 @@
+// The CPU backend: the GPU's kernels, compiled for the host and run on a thread pool.
+#include <sched.h>
+
+#include <chrono>
+#include <cstdlib>
+#include <cstring>
+#include <utility>
+
+#include "cuda/codestream/error.h"
+#include "cuda/device/device.h"
+#include "cuda/device/thread_pool.h"
+
+// Loops over lanes become vector code, so the kernels get a second copy for processors with AVX2.
+#if defined(__x86_64__) && defined(__OPTIMIZE__) && !defined(__SANITIZE_ADDRESS__) && \
+    !defined(__SANITIZE_THREAD__) && !defined(__clang__)
+#define KERNEL_ENTRY __attribute__((flatten, target_clones("arch=x86-64-v3", "default")))
+#else
+#define KERNEL_ENTRY
+#endif
+
+namespace cudaj2k {
+namespace {
+
+template <class K>
+KERNEL_ENTRY void run_warps(const K& kernel, uint32_t first, uint32_t end) {
+  typename K::Shared shared{};
+  for (uint32_t warp = first; warp < end; ++warp) {
+    if constexpr (std::is_empty_v<typename K::Tables>) {
+      kernel.run(warp, shared, {});
+    } else {
+      kernel.run(warp, shared, *kernel.tables);
+    }
+  }
+}
+
+class CpuQueue : public Queue {
+ public:
+  explicit CpuQueue(std::shared_ptr<ThreadPool> pool) : pool_(std::move(pool)) {}
+
+  void upload(uint8_t* to, const uint8_t* from, size_t bytes) override { std::memcpy(to, from, bytes); }
+
+  void download(uint8_t* to, const uint8_t* from, size_t pitch, size_t row_bytes, size_t rows) override {
+    for (size_t y = 0; y < rows; ++y) std::memcpy(to + y * pitch, from + y * pitch, row_bytes);
+  }
+
+  void launch(const Kernel& kernel, uint32_t warps) override {
+    pool_->run(warps, [&](uint32_t first, uint32_t end) {
+      std::visit([&](const auto& chosen) { run_warps(chosen, first, end); }, kernel);
+    });
+  }
+
+  void wait_for(ForeignHandle /*stream*/) override {}
+  void finish(bool /*urgent*/) override {}
+
+  double lap() override {
+    const auto start = std::exchange(lap_start_, std::chrono::steady_clock::now());
+    return std::chrono::duration<double>(lap_start_ - start).count();
+  }
+
+ private:
+  std::shared_ptr<ThreadPool> pool_;
+  std::chrono::steady_clock::time_point lap_start_;
+};
+
+size_t usable_cores() {
+  cpu_set_t cores;
+  return sched_getaffinity(0, sizeof(cores), &cores) == 0 ? CPU_COUNT(&cores)
+                                                          : std::thread::hardware_concurrency();
+}
+
+class CpuDevice : public Device {
+ public:
+  bool is_gpu() const override { return false; }
+  std::string name() const override { return std::to_string(cores_) + " CPU cores"; }
+
+  Capacity capacity() const override {
+    return {.queues = std::min<size_t>(cores_, 8),
+            .batch_samples = 1 << 20,
+            .batch_frames = 8,
+            .memory = size_t{1} << 30,
+            .parallel_warps = static_cast<uint32_t>(2 * cores_)};
+  }
+
+  Memory allocate(Space /*space*/, size_t bytes) override {
+    constexpr std::align_val_t kAlignment{256};
+    void* memory = operator new(bytes, kAlignment, std::nothrow);
+    if (memory == nullptr) throw Error(Fault::device, "out of memory for ", bytes, " bytes");
+    return {static_cast<uint8_t*>(memory), [](uint8_t* owned) { operator delete(owned, kAlignment); }};
+  }
+
+  std::unique_ptr<Queue> create_queue() override { return std::make_unique<CpuQueue>(pool_); }
+
+ private:
+  size_t cores_ = std::max<size_t>(usable_cores(), 1);
+  std::shared_ptr<ThreadPool> pool_ = std::make_shared<ThreadPool>(cores_);
+};
+
+}  // namespace
+
+std::shared_ptr<Device> open_cpu_device() { return std::make_shared<CpuDevice>(); }
+
+}  // namespace cudaj2k

@@ -1,0 +1,219 @@
+// The CUDA backend. It never calls cudaSetDevice, which would leave a neighbour's context for the primary
+// one.
+#include <cuda.h>
+#include <cuda_runtime_api.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "cuda/codestream/error.h"
+#include "cuda/device/cuda_launch.h"
+#include "cuda/device/device.h"
+
+namespace cudaj2k {
+namespace {
+
+void check(cudaError_t result, const char* action) {
+  if (result == cudaSuccess) return;
+  cudaGetLastError();  // Or it would surface again, in another library's call.
+  throw Error(Fault::device, "CUDA could not ", action, ": ", cudaGetErrorString(result));
+}
+
+/// The runtime's error codes extend the driver's.
+void check(CUresult result, const char* action) { check(static_cast<cudaError_t>(result), action); }
+
+/// The few driver calls that the runtime lacks. Linking them would stop the plugin loading without a driver.
+struct Driver {
+  template <class Function>
+  static Function* find(const char* name) {
+    void* address = nullptr;
+    check(cudaGetDriverEntryPointByVersion(name, &address, 12000, cudaEnableDefault), "find a driver");
+    if (address == nullptr) throw Error(Fault::device, "the CUDA driver lacks ", name);
+    return reinterpret_cast<Function*>(address);
+  }
+
+  static const Driver& get() {
+    static const Driver driver;
+    return driver;
+  }
+
+  decltype(&cuDeviceGet) get_device = find<decltype(cuDeviceGet)>("cuDeviceGet");
+  decltype(&cuDevicePrimaryCtxRetain) retain_primary =
+      find<decltype(cuDevicePrimaryCtxRetain)>("cuDevicePrimaryCtxRetain");
+  decltype(&cuCtxPushCurrent) push = find<decltype(cuCtxPushCurrent)>("cuCtxPushCurrent");
+  decltype(&cuCtxPopCurrent) pop = find<decltype(cuCtxPopCurrent)>("cuCtxPopCurrent");
+};
+
+/// Makes a context current for a scope. If that fails, so do the calls within, with their own messages.
+class Current {
+ public:
+  explicit Current(const Device& device)
+      : pushed_(driver_.push(static_cast<CUcontext>(device.context())) == CUDA_SUCCESS) {}
+  Current(const Current&) = delete;
+  Current& operator=(const Current&) = delete;
+
+  ~Current() {
+    CUcontext popped = nullptr;
+    if (pushed_) driver_.pop(&popped);
+  }
+
+ private:
+  const Driver& driver_ = Driver::get();
+  bool pushed_;
+};
+
+/// A stream or an event, destroyed inside its context.
+template <class Handle>
+using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, std::function<void(Handle)>>;
+
+template <class Handle>
+Owned<Handle> create(const Device& device, cudaError_t (*make)(Handle*, unsigned), unsigned flags,
+                     cudaError_t (*destroy)(Handle)) {
+  const Current current(device);
+  Handle handle = nullptr;
+  check(make(&handle, flags), "create a stream or an event");
+  return {handle, [&device, destroy](Handle owned) {
+            const Current again(device);
+            destroy(owned);
+          }};
+}
+
+class CudaQueue : public Queue {
+ public:
+  explicit CudaQueue(std::shared_ptr<Device> device) : device_(std::move(device)) {}
+
+  void upload(uint8_t* to, const uint8_t* from, size_t bytes) override {
+    const Current current(*device_);
+    start_lap();
+    check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyHostToDevice, stream_.get()), "upload");
+  }
+
+  void download(uint8_t* to, const uint8_t* from, size_t pitch, size_t row_bytes, size_t rows) override {
+    const Current current(*device_);
+    start_lap();
+    check(cudaMemcpy2DAsync(to, pitch, from, pitch, row_bytes, rows, cudaMemcpyDeviceToHost, stream_.get()),
+          "download");
+  }
+
+  void launch(const Kernel& kernel, uint32_t warps) override {
+    const Current current(*device_);
+    start_lap();
+    check(launch_kernel(kernel, warps, stream_.get()), "launch a kernel");
+  }
+
+  void wait_for(ForeignHandle stream) override {
+    const Current current(*device_);
+    check(cudaEventRecord(fence_.get(), static_cast<cudaStream_t>(stream)), "record an event");
+    check(cudaStreamWaitEvent(stream_.get(), fence_.get(), 0), "wait for another stream");
+  }
+
+  void finish(bool urgent) override { reach(urgent ? fence_ : sleeper_); }
+
+  double lap() override {
+    reach(lap_end_);
+    float milliseconds = 0;
+    const Current current(*device_);
+    if (lap_ == Lap::running)
+      check(cudaEventElapsedTime(&milliseconds, lap_start_.get(), lap_end_.get()), "read a timer");
+    lap_ = Lap::armed;
+    return milliseconds / 1e3;
+  }
+
+ private:
+  enum class Lap : uint8_t { off, armed, running };
+
+  Owned<cudaEvent_t> event(unsigned flags) const {
+    return create(*device_, cudaEventCreateWithFlags, flags, cudaEventDestroy);
+  }
+
+  /// A lap starts with its first command, so that it leaves out the host's work before that.
+  void start_lap() {
+    if (lap_ != Lap::armed) return;
+    lap_ = Lap::running;
+    check(cudaEventRecord(lap_start_.get(), stream_.get()), "record an event");
+  }
+
+  void reach(const Owned<cudaEvent_t>& event) {
+    const Current current(*device_);
+    check(cudaEventRecord(event.get(), stream_.get()), "record an event");
+    check(cudaEventSynchronize(event.get()), "finish a batch");
+  }
+
+  std::shared_ptr<Device> device_;
+  Owned<cudaStream_t> stream_ =
+      create(*device_, cudaStreamCreateWithFlags, cudaStreamNonBlocking, cudaStreamDestroy);
+  Owned<cudaEvent_t> fence_ = event(cudaEventDisableTiming);
+  Owned<cudaEvent_t> sleeper_ = event(cudaEventDisableTiming | cudaEventBlockingSync);
+  Owned<cudaEvent_t> lap_start_ = event(cudaEventDefault);
+  Owned<cudaEvent_t> lap_end_ = event(cudaEventDefault);
+  Lap lap_ = Lap::off;
+};
+
+class CudaDevice : public Device {
+ public:
+  CudaDevice(ForeignHandle context, std::shared_ptr<void> owner)
+      : context_(context), owner_(std::move(owner)) {
+    const Current current(*this);
+    int ordinal = 0;
+    check(cudaGetDevice(&ordinal), "find the context's GPU");
+    check(cudaGetDeviceProperties(&properties_, ordinal), "describe the GPU");
+    check(prepare_kernels(), "load the kernels on this GPU");
+  }
+
+  bool is_gpu() const override { return true; }
+  std::string name() const override { return properties_.name; }
+  ForeignHandle context() const final { return context_; }
+
+  Capacity capacity() const override {
+    constexpr size_t kMostMemory = 3'400'000'000;
+    const Current current(*this);
+    size_t free = 0;
+    size_t total = 0;
+    check(cudaMemGetInfo(&free, &total), "measure free memory");
+    return {.queues = knob("Q", 8),
+            .batch_samples = knob("S", 50) * 1'000'000,
+            .batch_frames = knob("F", 32),
+            .memory = std::min(knob("M", 1) * kMostMemory, free / 2),
+            .parallel_warps = static_cast<uint32_t>(knob("W", 8) * properties_.multiProcessorCount)};
+  }
+
+  Memory allocate(Space space, size_t bytes) override {
+    const Current current(*this);
+    void* memory = nullptr;
+    check(space == Space::device ? cudaMalloc(&memory, bytes)
+                                 : cudaHostAlloc(&memory, bytes, cudaHostAllocPortable),
+          space == Space::device ? "allocate GPU memory" : "pin host memory");
+    return {static_cast<uint8_t*>(memory), [self = shared_from_this(), space](uint8_t* owned) {
+              const Current again(*self);
+              (space == Space::device ? cudaFree : cudaFreeHost)(owned);
+            }};
+  }
+
+  std::unique_ptr<Queue> create_queue() override { return std::make_unique<CudaQueue>(shared_from_this()); }
+
+ private:
+  ForeignHandle context_;
+  std::shared_ptr<void> owner_;
+  cudaDeviceProp properties_{};
+};
+
+}  // namespace
+
+std::shared_ptr<Device> open_cuda_device(int ordinal) {
+  int count = 0;
+  check(cudaGetDeviceCount(&count), "find a GPU");
+  if (ordinal < 0 || ordinal >= count)
+    throw Error(Fault::device, "there is no GPU ", ordinal, " among the ", count, " found");
+  CUdevice device = 0;
+  CUcontext context = nullptr;
+  check(Driver::get().get_device(&device, ordinal), "open the GPU");
+  // Never released, as in the runtime: neighbours that were handed the context may outlive us.
+  check(Driver::get().retain_primary(&context, device), "create a context");
+  return adopt_cuda_context(context, nullptr);
+}
+
+std::shared_ptr<Device> adopt_cuda_context(ForeignHandle context, std::shared_ptr<void> owner) {
+  return std::make_shared<CudaDevice>(context, std::move(owner));
+}
+
+}  // namespace cudaj2k

@@ -1,0 +1,52 @@
+#include <type_traits>
+
+#include "cuda/device/cuda_launch.h"
+
+namespace cudaj2k {
+namespace {
+
+template <class K>
+__global__ void __launch_bounds__(K::kWarpsPerBlock* kLanes, K::kMinBlocksPerProcessor)
+    run_warps(const __grid_constant__ K kernel, uint32_t warps) {
+  using Tables = typename K::Tables;
+  __shared__ typename K::Shared shared[K::kWarpsPerBlock];
+  __shared__ Tables tables;
+  if constexpr (!std::is_empty_v<Tables>) {
+    for (uint32_t i = threadIdx.y * kLanes + threadIdx.x; i < sizeof(Tables) / sizeof(uint4);
+         i += K::kWarpsPerBlock * kLanes) {
+      reinterpret_cast<uint4*>(&tables)[i] = reinterpret_cast<const uint4*>(kernel.tables)[i];
+    }
+    __syncthreads();
+  }
+  // With one warp in a block, the compiler can see that all lanes share a job.
+  const uint32_t own = K::kWarpsPerBlock == 1 ? 0 : threadIdx.y;
+  const uint32_t warp = blockIdx.x * K::kWarpsPerBlock + own;
+  if (warp < warps) kernel.run(warp, shared[own], tables);
+}
+
+template <class... Kernels>
+cudaError_t prepare(const std::variant<Kernels...>* /*list*/) {
+  // Kernels of different batches share a processor only if they split its cache alike.
+  constexpr int kSharedPercent = 40;
+  cudaError_t result = cudaSuccess;
+  (void)(... &&
+         ((result = cudaFuncSetAttribute(run_warps<Kernels>, cudaFuncAttributePreferredSharedMemoryCarveout,
+                                         kSharedPercent)) == cudaSuccess));
+  return result;
+}
+
+}  // namespace
+
+cudaError_t prepare_kernels() { return prepare(static_cast<const Kernel*>(nullptr)); }
+
+cudaError_t launch_kernel(const Kernel& kernel, uint32_t warps, cudaStream_t stream) {
+  return std::visit(
+      [&]<class K>(K chosen) {
+        void* arguments[] = {&chosen, &warps};
+        const dim3 blocks((warps + K::kWarpsPerBlock - 1) / K::kWarpsPerBlock);
+        return cudaLaunchKernel(run_warps<K>, blocks, dim3(kLanes, K::kWarpsPerBlock), arguments, 0, stream);
+      },
+      kernel);
+}
+
+}  // namespace cudaj2k

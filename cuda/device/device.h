@@ -1,0 +1,84 @@
+// A machine that runs kernels: a CUDA GPU, or the host's own cores.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "kernels/kernels.h"
+
+namespace cudaj2k {
+
+inline size_t knob(const char* n, size_t d) {
+  const char* v = getenv((std::string("KNOB_") + n).c_str());
+  return v ? atol(v) : d;
+}  // TUNING
+
+enum class Space : uint8_t {
+  device,  ///< For kernels alone.
+  pinned,  ///< Host memory that copies quickly and that kernels can write.
+};
+
+/// Aligned to 256 bytes. It keeps its device alive.
+using Memory = std::unique_ptr<uint8_t, std::function<void(uint8_t*)>>;
+
+/// A CUstream or CUcontext of someone else's.
+using ForeignHandle = void*;
+
+/// Does what it is given in order, and perhaps later. One thread uses it at a time.
+class Queue {
+ public:
+  Queue() = default;
+  Queue(const Queue&) = delete;
+  Queue& operator=(const Queue&) = delete;
+  virtual ~Queue() = default;
+
+  virtual void upload(uint8_t* to, const uint8_t* from, size_t bytes) = 0;
+  virtual void download(uint8_t* to, const uint8_t* from, size_t pitch, size_t row_bytes, size_t rows) = 0;
+  virtual void launch(const Kernel& kernel, uint32_t warps) = 0;
+
+  /// What follows waits for the work that another stream holds now. Null is CUDA's default stream.
+  virtual void wait_for(ForeignHandle stream) = 0;
+
+  /// Waits for everything. If `urgent`, it spends a core on waking sooner.
+  virtual void finish(bool urgent) = 0;
+
+  /// Waits for everything, and returns the seconds that the device spent since the last call.
+  virtual double lap() = 0;
+};
+
+/// How much work suits a device.
+struct Capacity {
+  size_t queues;            ///< Batches in progress at once.
+  size_t batch_samples;     ///< More in a batch gains nothing.
+  size_t batch_frames;      ///< Likewise.
+  size_t memory;            ///< Bytes that one decoder should stay within.
+  uint32_t parallel_warps;  ///< A launch of this many fills it.
+};
+
+class Device : public std::enable_shared_from_this<Device> {
+ public:
+  Device() = default;
+  Device(const Device&) = delete;
+  Device& operator=(const Device&) = delete;
+  virtual ~Device() = default;
+
+  virtual bool is_gpu() const = 0;
+  virtual std::string name() const = 0;
+  virtual Capacity capacity() const = 0;
+  virtual Memory allocate(Space space, size_t bytes) = 0;
+  virtual std::unique_ptr<Queue> create_queue() = 0;
+
+  /// The CUDA context; null for the CPU.
+  virtual ForeignHandle context() const { return nullptr; }
+};
+
+std::shared_ptr<Device> open_cpu_device();
+
+/// Uses the GPU's primary context. Throws with the cause if there is no GPU that can run the kernels.
+std::shared_ptr<Device> open_cuda_device(int ordinal);
+
+/// Works in someone else's context, and holds `owner` for as long as it does.
+std::shared_ptr<Device> adopt_cuda_context(ForeignHandle context, std::shared_ptr<void> owner);
+
+}  // namespace cudaj2k

@@ -1,0 +1,75 @@
+engine_sources = files(
+  'batch.cpp',
+  'codestream/blocks.cpp',
+  'codestream/boxes.cpp',
+  'codestream/header.cpp',
+  'codestream/layout.cpp',
+  'codestream/markers.cpp',
+  'codestream/packets.cpp',
+  'codestream/progression.cpp',
+  'codestream/tiles.cpp',
+  'components.cpp',
+  'decoder.cpp',
+  'device/cpu_device.cpp',
+  'device/thread_pool.cpp',
+  'plan/block_planner.cpp',
+  'plan/frame_planner.cpp',
+  'plan/jobs.cpp',
+  'plan/wavelet_planner.cpp',
+)
+engine_dependencies = [dependency('threads')]
+
+nvcc = find_program('nvcc', '/usr/local/cuda/bin/nvcc', required: get_option('cuda'))
+have_cuda = nvcc.found()
+if have_cuda
+  # Meson's own CUDA language misses header changes and links the shared runtime, so nvcc is run by hand.
+  fs = import('fs')
+  toolkit = fs.parent(fs.parent(nvcc.full_path()))
+  foreach target : [host_machine.cpu_family() + '-linux', 'sbsa-linux']
+    if fs.is_dir(toolkit / 'targets' / target / 'include')
+      toolkit = toolkit / 'targets' / target
+    endif
+  endforeach
+  cudart = declare_dependency(
+    compile_args: toolkit == '/usr' ? [] : ['-isystem', toolkit / 'include'],
+    dependencies: [
+      cpp.find_library('cudart_static', dirs: [toolkit / 'lib', toolkit / 'lib64']),
+      cpp.find_library('dl'),
+      cpp.find_library('rt'),
+    ])
+
+  architectures = get_option('gpu_architectures')
+  gencode = ['-gencode=arch=compute_@0@,code=compute_@0@'.format(architectures[0])]
+  foreach architecture : architectures
+    gencode += '-gencode=arch=compute_@0@,code=sm_@0@'.format(architecture)
+  endforeach
+
+  engine_sources += files('device/cuda_device.cpp')
+  engine_sources += custom_target('cuda_launch',
+    input: 'device/cuda_launch.cu',
+    output: 'cuda_launch.o',
+    depfile: 'cuda_launch.d',
+    command: [
+      nvcc, '-std=c++20', '-O3', '-lineinfo', '--threads=0', '--expt-relaxed-constexpr', gencode,
+      get_option('werror') ? ['--Werror=all-warnings'] : [],
+      '-Xcompiler=-fPIC,-fvisibility=hidden', '-I', meson.project_source_root(),
+      '-MD', '-MF', '@DEPFILE@', '-c', '@INPUT@', '-o', '@OUTPUT@',
+    ])
+  engine_dependencies += cudart
+else
+  engine_sources += files('device/no_cuda.cpp')
+endif
+
+engine = declare_dependency(
+  link_with: static_library('cudaj2k-engine', engine_sources,
+    include_directories: root,
+    dependencies: engine_dependencies,
+    gnu_symbol_visibility: 'inlineshidden',
+    pic: true),
+  include_directories: root,
+  dependencies: engine_dependencies)
+
+cli11 = dependency('CLI11', include_type: 'system')
+command = executable('cudaj2k', 'cli/image_files.cpp', 'cli/info.cpp', 'cli/main.cpp',
+  dependencies: [engine, cli11, dependency('libpng', include_type: 'system')],
+  install: true)

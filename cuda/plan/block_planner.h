@@ -1,0 +1,47 @@
+// Turns what the packets gave each code-block into a job for a block decoder.
+#pragma once
+
+#include "cuda/codestream/packets.h"
+#include "cuda/plan/jobs.h"
+
+namespace cudaj2k {
+
+/// What all the blocks of a band share.
+struct BandCoding {
+  int magnitude_bits;  ///< Mb, with the shift of a region of interest.
+  uint8_t style;
+};
+
+/// Where a frame's bytes are.
+struct FrameInput {
+  Bytes bytes;
+  uint32_t offset;  ///< Of their copy in the batch's input.
+  uint16_t index;   ///< In the batch.
+};
+
+class BlockPlanner {
+ public:
+  BlockPlanner(const PacketReader& packets, const FrameInput& input, JobLists& jobs)
+      : packets_(packets), input_(input), jobs_(jobs) {}
+
+  /// Adds a job and returns true, unless the block has nothing to decode.
+  bool add(const CodeBlock& block, const BandCoding& coding, const BlockTarget& target);
+
+  void add_zeros(const BlockTarget& target);
+
+  /// Why a block was left out, if one was.
+  const char* damage() const { return damage_; }
+
+ private:
+  bool add_ht(const CodeBlock& block, const BandCoding& coding, const BlockTarget& target);
+  void add_refinement(const Chunk& cleanup, HtBlockJob& job);
+  uint32_t gather(const Chunk& chunk);
+  bool leave_out(const char* damage);
+
+  const PacketReader& packets_;
+  const FrameInput& input_;
+  JobLists& jobs_;
+  const char* damage_ = nullptr;
+};
+
+}  // namespace cudaj2k

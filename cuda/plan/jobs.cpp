@@ -1,0 +1,78 @@
+#include "cuda/plan/jobs.h"
+
+#include <algorithm>
+#include <span>
+#include <utility>
+
+#include "cuda/codestream/rect.h"
+
+namespace cudaj2k {
+namespace {
+
+// A wavelet strip spends eight rows on warming up, so tall ones are cheaper and short ones finish sooner.
+constexpr int64_t kShortestStrip = 16;
+constexpr int64_t kTallestStrip = 128;
+
+int first_column(const Area& area) { return area.x0 / kPlaneAlignment * kPlaneAlignment; }
+
+}  // namespace
+
+uint64_t JobLists::reserve_scratch(uint64_t bytes) {
+  constexpr uint64_t kSector = 32;
+  return std::exchange(scratch_bytes, scratch_bytes + (bytes + kSector - 1) / kSector * kSector);
+}
+
+void JobLists::add(Stage stage, const SynthesisJob& job) {
+  staged_.push_back({stage, static_cast<uint32_t>(syntheses.size()), job.area});
+  syntheses.push_back(job);
+}
+
+void JobLists::add(Stage stage, const StoreJob& job) {
+  staged_.push_back({stage, static_cast<uint32_t>(stores.size()), job.area});
+  stores.push_back(job);
+}
+
+JobLists::Mark JobLists::mark() const {
+  return {ht_blocks.size(), refined_blocks.size(), gathered.size(), cells.size(),
+          syntheses.size(), stores.size(),         staged_.size(),  scratch_bytes};
+}
+
+void JobLists::rewind(const Mark& mark) {
+  ht_blocks.resize(mark.ht_blocks);
+  refined_blocks.resize(mark.refined_blocks);
+  gathered.resize(mark.gathered);
+  cells.resize(mark.cells);
+  syntheses.resize(mark.syntheses);
+  stores.resize(mark.stores);
+  staged_.resize(mark.staged);
+  scratch_bytes = mark.scratch_bytes;
+}
+
+void JobLists::cut_strips(uint32_t parallel_warps) {
+  strips.clear();
+  launches.clear();
+  std::ranges::sort(staged_, {}, [](const Staged& s) { return std::pair(s.stage, s.job); });
+  for (auto first = staged_.begin(); first != staged_.end();) {
+    const Stage stage = first->stage;
+    const std::span jobs(
+        first, std::find_if(first, staged_.end(), [&](const Staged& s) { return s.stage != stage; }));
+    const int width = stage.kind == Stage::Kind::store ? kStoreStripColumns : kSynthesisStripColumns;
+    int64_t rows = 0;
+    for (const Staged& s : jobs) rows += ceil_div(s.area.x1 - first_column(s.area), width) * s.area.y1;
+    const int64_t tallest = std::clamp(ceil_div(rows, parallel_warps), kShortestStrip, kTallestStrip);
+
+    const auto first_strip = static_cast<uint32_t>(strips.size());
+    for (const Staged& s : jobs) {
+      const auto height = static_cast<int>(round_up(ceil_div(s.area.y1, ceil_div(s.area.y1, tallest)), 2));
+      for (int y = 0; y < s.area.y1; y += height) {
+        for (int x = first_column(s.area); x < s.area.x1; x += width) {
+          strips.push_back({s.job, x, y, std::min(y + height, s.area.y1)});
+        }
+      }
+    }
+    launches.push_back({stage, first_strip, static_cast<uint32_t>(strips.size()) - first_strip});
+    first += std::ssize(jobs);
+  }
+}
+
+}  // namespace cudaj2k

@@ -1,0 +1,71 @@
+// The flat lists of jobs that decode a batch of frames.
+#pragma once
+
+#include <compare>
+#include <vector>
+
+#include "kernels/block_job.h"
+#include "kernels/picture_job.h"
+
+namespace cudaj2k {
+
+/// Picture jobs of one stage go in one launch. Stages run in the order that they sort in.
+struct Stage {
+  enum class Kind : uint8_t { to_plane, to_pixels, store };
+
+  Kind kind;
+  int8_t order;  ///< Minus the number of wavelet levels that follow.
+  bool reversible;
+  bool wide;    ///< The bands hold 32-bit indices.
+  bool colour;  ///< Three components, not one.
+
+  auto operator<=>(const Stage&) const = default;
+};
+
+struct Launch {
+  Stage stage;
+  uint32_t first_strip;
+  uint32_t strip_count;
+};
+
+class JobLists {
+ public:
+  std::vector<HtBlockJob> ht_blocks;
+  std::vector<uint32_t> refined_blocks;
+  std::vector<uint8_t> gathered;
+  std::vector<uint16_t> cells;
+  std::vector<SynthesisJob> syntheses;
+  std::vector<StoreJob> stores;
+  std::vector<Strip> strips;
+  std::vector<Launch> launches;
+  uint64_t scratch_bytes = 0;
+
+  /// Returns the offset of fresh scratch.
+  uint64_t reserve_scratch(uint64_t bytes);
+
+  void add(Stage stage, const SynthesisJob& job);
+  void add(Stage stage, const StoreJob& job);
+
+  /// A state to return to, so that a frame that fails half way leaves no jobs behind.
+  struct Mark {
+    size_t ht_blocks, refined_blocks, gathered, cells, syntheses, stores, staged;
+    uint64_t scratch_bytes;
+  };
+  Mark mark() const;
+  void rewind(const Mark& mark);
+  void clear() { rewind({}); }
+
+  /// Fills `strips` and `launches`. Strips are as tall as leaves about `parallel_warps` in a launch.
+  void cut_strips(uint32_t parallel_warps);
+
+ private:
+  struct Staged {
+    Stage stage;
+    uint32_t job;
+    Area area;
+  };
+
+  std::vector<Staged> staged_;
+};
+
+}  // namespace cudaj2k

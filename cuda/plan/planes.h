@@ -1,0 +1,50 @@
+// Planes of coefficients in scratch.
+#pragma once
+
+#include "cuda/codestream/rect.h"
+#include "kernels/picture_job.h"
+
+namespace cudaj2k {
+
+/// The corner that the jobs for an area count from. It keeps the canvas's parity and alignment,
+/// for the area and for its bands.
+struct Corner {
+  int64_t x, y;
+
+  static Corner of(const Rect& area) {
+    return {area.x0 & ~int64_t{2 * kPlaneAlignment - 1}, area.y0 & ~int64_t{1}};
+  }
+
+  Area local(const Rect& area) const {
+    return {static_cast<int32_t>(area.x0 - x), static_cast<int32_t>(area.y0 - y),
+            static_cast<int32_t>(area.x1 - x), static_cast<int32_t>(area.y1 - y)};
+  }
+};
+
+/// Planes of one shape, one after the other.
+struct Planes {
+  Rect area;  ///< With padding.
+  uint32_t element_bytes = 4;
+  uint64_t offset = 0;
+
+  /// The shape that holds an area.
+  static Rect padded(const Rect& area) {
+    return {area.x0 & ~int64_t{kPlaneAlignment - 1}, area.y0, round_up(area.x1, kPlaneAlignment), area.y1};
+  }
+
+  /// The shape that holds each of the four bands of a resolution.
+  static Rect for_bands_of(const Rect& resolution) {
+    return padded(
+        {resolution.x0 >> 1, resolution.y0 >> 1, ceil_shift(resolution.x1, 1), ceil_shift(resolution.y1, 1)});
+  }
+
+  uint32_t pitch() const { return static_cast<uint32_t>(area.width()) * element_bytes; }
+  uint64_t plane_bytes() const { return area.count() * element_bytes; }
+
+  /// The offset of a coefficient. It wraps for one before the plane, and kernels wrap it back.
+  uint64_t at(int plane, int64_t x, int64_t y) const {
+    return offset + plane * plane_bytes() + ((y - area.y0) * area.width() + x - area.x0) * element_bytes;
+  }
+};
+
+}  // namespace cudaj2k

@@ -1,0 +1,183 @@
+#include "cuda/plan/wavelet_planner.h"
+
+#include <cmath>
+
+#include "cuda/codestream/limits.h"
+#include "kernels/filters.h"
+
+namespace cudaj2k {
+namespace {
+
+constexpr Limit kMagnitudeBits{kMaxMagnitudeBits, "bit-planes in a band"};
+
+int band_number(int resolution, int band) { return resolution == 0 ? 0 : 3 * resolution - 2 + band; }
+
+/// The 9/7 filter's scaling of LL, HL, LH and HH (T.800, F.3.8.2). A single column is not filtered.
+std::array<float, 4> filter_gains(const Rect& area) {
+  constexpr float kK = Irreversible::kK;
+  const float across = area.width() > 1 ? kK : 1;
+  return {across * kK, kK / across, across / kK, 1 / (across * kK)};
+}
+
+}  // namespace
+
+/// The input of one wavelet level.
+struct WaveletPlanner::Level {
+  int index;
+  Planes low;
+  Planes high;
+  Grid cell_grid;
+  Rect cells;
+  uint32_t first_cell;
+  bool sparse;  ///< Empty blocks are left out. If not, they are filled with zeros.
+};
+
+WaveletPlanner::WaveletPlanner(const ParsedTile& tile, int first, int count, BlockPlanner& blocks,
+                               JobLists& jobs)
+    : tile_(tile),
+      first_(first),
+      count_(count),
+      blocks_(blocks),
+      jobs_(jobs),
+      top_(static_cast<int>(tile.resolutions(first).size()) - 1),
+      reversible_(parameters(0).coding.reversible) {}
+
+/// E.1
+int WaveletPlanner::magnitude_bits(int member, int index, int band) const {
+  const ComponentParameters& component = parameters(member);
+  const Quantisation& quantisation = component.quantisation;
+  return quantisation.guard_bits + quantisation.step(band_number(index, band)).exponent - 1 +
+         component.roi_shift;
+}
+
+/// The size of an index on the irreversible path: half the quantiser's step (E.1.1.1).
+float WaveletPlanner::step(int member, int index, int band) const {
+  const StepSize size = parameters(member).quantisation.step(band_number(index, band));
+  const int range = tile_.canvas.components[first_ + member].depth + (index == 0 ? 0 : band == 2 ? 2 : 1);
+  return std::ldexp(static_cast<float>(2048 + size.mantissa), range - size.exponent - 12);
+}
+
+Planes WaveletPlanner::reserve(const Rect& area, uint32_t element_bytes, int count) {
+  Planes planes{area, element_bytes};
+  planes.offset = jobs_.reserve_scratch(count * planes.plane_bytes());
+  return planes;
+}
+
+Planes WaveletPlanner::plan_planes() { return plan_up_to(top_, Planes::padded(resolution(0, top_).area)); }
+
+void WaveletPlanner::plan_pixels(const PixelTargets& pixels) {
+  const Level level = plan_level(top_, plan_up_to(top_ - 1, Planes::for_bands_of(resolution(0, top_).area)));
+  SynthesisJob job = synthesis_job(level, 0, count_);
+  job.pixels = pixels;
+  jobs_.add({Stage::Kind::to_pixels, 0, reversible_, level.high.element_bytes == 4, count_ == 3}, job);
+}
+
+/// Plans a resolution, and all below it, into new planes of the given shape.
+Planes WaveletPlanner::plan_up_to(int index,
+                                  const Rect& shape) {  // NOLINT(misc-no-recursion): once for each level
+  const Planes result = reserve(shape, 4, count_);
+  const Rect& area = resolution(0, index).area;
+  if (area.empty()) return result;
+  if (index == 0) {
+    for (int m = 0; m < count_; ++m)
+      plan_band(m, 0, 0, result, m, reversible_ ? Storage::index32 : Storage::real, nullptr);
+    return result;
+  }
+  const Level level = plan_level(index, plan_up_to(index - 1, Planes::for_bands_of(area)));
+  const Corner corner = Corner::of(area);
+  for (int m = 0; m < count_; ++m) {
+    SynthesisJob job = synthesis_job(level, m, 1);
+    job.plane_origin = result.at(m, corner.x, corner.y);
+    job.plane_pitch = result.pitch();
+    jobs_.add({Stage::Kind::to_plane, static_cast<int8_t>(index - top_), reversible_,
+               level.high.element_bytes == 4, false},
+              job);
+  }
+  return result;
+}
+
+WaveletPlanner::Level WaveletPlanner::plan_level(int index, const Planes& low) {
+  const Grid grid = resolution(0, index).block_grid;
+  bool sparse = 1 << grid.width_log2 >= kLaneColumns / 2;  // A lane's load must not span two blocks.
+  int most_bits = 0;
+  for (int m = 0; m < count_; ++m) {
+    sparse = sparse && resolution(m, index).block_grid == grid;
+    for (int b = 0; b < 3; ++b) most_bits = std::max(most_bits, magnitude_bits(m, index, b));
+  }
+  const Storage storage = most_bits + (reversible_ ? 0 : 1) < 16 ? Storage::index16 : Storage::index32;
+  const Grid cell_grid = sparse ? grid : Grid{15, 15};
+  const Level level{.index = index,
+                    .low = low,
+                    .high = reserve(low.area, bytes_of(storage), 3 * count_),
+                    .cell_grid = cell_grid,
+                    .cells = cell_grid.cells_of(low.area),
+                    .first_cell = static_cast<uint32_t>(jobs_.cells.size()),
+                    .sparse = sparse};
+  jobs_.cells.resize(level.first_cell + level.cells.count(), sparse ? 0 : 0xFFFF);
+  for (int m = 0; m < count_; ++m) {
+    for (int b = 0; b < 3; ++b)
+      plan_band(m, index, b, level.high, 3 * m + b, storage, sparse ? &level : nullptr);
+  }
+  return level;
+}
+
+/// With a `level`, marks the blocks in its cells. Without, fills the empty ones.
+void WaveletPlanner::plan_band(int member, int index, int band_index, const Planes& planes, int plane,
+                               Storage storage, const Level* level) {
+  const Resolution& owner = resolution(member, index);
+  const Band& band = owner.bands[band_index];
+  const BandCoding coding{magnitude_bits(member, index, band_index), parameters(member).coding.block_style};
+  kMagnitudeBits.check(coding.magnitude_bits);
+  BlockTarget target{};
+  target.pitch = planes.pitch();
+  target.step = step(member, index, band_index);
+  target.frame = tile_.frame;
+  target.storage = storage;
+  target.roi_shift = std::min<int>(parameters(member).roi_shift, kMaxMagnitudeBits);
+  target.reversible = reversible_ ? 1 : 0;
+
+  uint32_t block_index = band.first_block;
+  for (int64_t y = band.blocks.y0; y < band.blocks.y1; ++y) {
+    for (int64_t x = band.blocks.x0; x < band.blocks.x1; ++x) {
+      const CodeBlock& block = tile_.packets.block(block_index++);
+      if (block.first_chunk == 0 && level != nullptr) continue;
+      const Rect area = owner.block_grid.cell(x, y).clipped(band.area);
+      target.offset = planes.at(plane, area.x0, area.y0);
+      target.width = static_cast<uint16_t>(area.width());
+      target.height = static_cast<uint16_t>(area.height());
+      const bool coded = block.first_chunk != 0 && blocks_.add(block, coding, target);
+      if (level == nullptr) {
+        if (!coded) blocks_.add_zeros(target);
+      } else if (coded) {
+        jobs_.cells[level->first_cell + (y - level->cells.y0) * level->cells.width() + x - level->cells.x0] |=
+            1 << plane;
+      }
+    }
+  }
+}
+
+SynthesisJob WaveletPlanner::synthesis_job(const Level& level, int first_member, int members) const {
+  const Rect& area = resolution(0, level.index).area;
+  const Rect& shape = level.low.area;
+  const Rect first_cell = level.cell_grid.cell(level.cells.x0, level.cells.y0);
+  SynthesisJob job{};
+  job.area = Corner::of(area).local(area);
+  job.low = level.low.at(first_member, shape.x0, shape.y0);
+  job.high = level.high.at(3 * first_member, shape.x0, shape.y0);
+  job.pitch = static_cast<uint32_t>(shape.width());
+  job.plane_size = static_cast<uint32_t>(shape.count());
+  job.cells = level.first_cell;
+  job.cell_pitch = static_cast<uint32_t>(level.cells.width());
+  job.cell_x0 = static_cast<uint16_t>(shape.x0 - first_cell.x0);
+  job.cell_y0 = static_cast<uint16_t>(shape.y0 - first_cell.y0);
+  job.cell_width_log2 = level.cell_grid.width_log2;
+  job.cell_height_log2 = level.cell_grid.height_log2;
+  job.first_cell_bit = static_cast<uint8_t>(3 * first_member);
+  for (int m = 0; m < members && !reversible_; ++m) {
+    job.gains[m] = filter_gains(area);
+    for (int b = 0; b < 3; ++b) job.gains[m][b + 1] *= step(first_member + m, level.index, b);
+  }
+  return job;
+}
+
+}  // namespace cudaj2k

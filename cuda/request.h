@@ -1,0 +1,37 @@
+// What a caller asks of the decoder, and what it gets back.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "cuda/codestream/bytes.h"
+#include "cuda/device/device.h"
+#include "cuda/plan/picture.h"
+
+namespace cudaj2k {
+
+/// The caller keeps the input and the picture alive until the outcome is received.
+struct DecodeRequest {
+  Bytes input;                ///< One frame: a codestream, with or without boxes.
+  bool input_pinned = false;  ///< It lies in Space::pinned, and needs no staging.
+  int reduce = 0;             ///< Wavelet levels to drop.
+  std::shared_ptr<const PictureLayout> layout;
+  uint8_t* picture = nullptr;
+  /// Set if the picture is in CUDA memory: the stream whose work so far must end before it is written.
+  std::optional<ForeignHandle> picture_stream;
+};
+
+struct DecodeOutcome {
+  std::optional<Error> error;  ///< Why there is no picture.
+  std::string damage;          ///< If not empty, why the picture is incomplete.
+};
+
+/// Seconds spent in each stage.
+struct StageTimes {
+  double parse = 0, upload = 0, quads = 0, refinement = 0, samples = 0, lower_levels = 0, last_level = 0,
+         download = 0;
+  size_t frames = 0;
+};
+
+}  // namespace cudaj2k

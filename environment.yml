@@ -1,0 +1,39 @@
+# The toolchain, libraries and peer codecs that ./dev sets up.
+name: cudaj2k
+channels:
+  - conda-forge
+dependencies:
+  # All four GStreamer packages are pinned, or the solver picks plugins from 1.14.
+  - gstreamer=1.28
+  - gst-plugins-base=1.28
+  - gst-plugins-good=1.28
+  - gst-plugins-bad=1.28
+  # GStreamer's CUDA headers include the GL ones; its .pc files ask for zlib and expat.
+  - libgl-devel
+  - libegl-devel
+  - zlib
+  - expat
+  # Build
+  - meson
+  - ninja
+  - pkg-config
+  - cuda-version=13.0
+  - cuda-nvcc
+  - cuda-cudart-static
+  - cuda-cccl
+  - cli11
+  - libpng
+  # Tests and their oracles
+  - gtest
+  - openjph
+  - openjpeg
+  - libjpeg-turbo
+  - ffmpeg
+  - python
+  - numpy
+  - pillow
+  - pip
+  # Lint
+  - clang-tools
+  - ruff
+  - mypy

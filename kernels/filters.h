@@ -1,0 +1,72 @@
+// The two wavelet filters as lifting steps (T.800, F.3.8), each with its colour transform (Annex G).
+// Synthesis steps alternate, starting with the even samples.
+#pragma once
+
+#include "kernels/intrinsics.h"
+
+namespace cudaj2k {
+
+/// 5/3. Sums wrap: damaged blocks and the padding of planes can hold any value.
+struct Reversible {
+  using Sample = int32_t;
+  static constexpr int kSteps = 2;
+
+  static KERNEL_FN Sample add(Sample a, Sample b) {
+    return static_cast<Sample>(static_cast<uint32_t>(a) + b);
+  }
+  static KERNEL_FN Sample subtract(Sample a, Sample b) {
+    return static_cast<Sample>(static_cast<uint32_t>(a) - b);
+  }
+
+  static KERNEL_FN Sample scale(int32_t index, float /*gain*/) { return index; }
+
+  static KERNEL_FN Sample lift(int step, Sample x, Sample a, Sample b) {
+    return step == 0 ? subtract(x, add(add(a, b), 2) >> 2) : add(x, add(a, b) >> 1);
+  }
+
+  /// A row of one sample at an odd position (F.3.7).
+  static KERNEL_FN Sample lone_odd(Sample x) { return x >> 1; }
+
+  static KERNEL_FN std::array<Sample, 3> to_rgb(Sample y, Sample cb, Sample cr) {
+    const Sample green = subtract(y, add(cb, cr) >> 2);
+    return {add(cr, green), green, add(cb, green)};
+  }
+
+  /// The low 16 bits of the result are the sample, offset and clamped.
+  static KERNEL_FN uint32_t to_code(Sample x, int32_t bias, int32_t peak) {
+    return std::min(std::max(add(x, bias), 0), peak);
+  }
+};
+
+/// 9/7. The scaling by K is folded into each band's gain.
+struct Irreversible {
+  using Sample = float;
+  static constexpr int kSteps = 4;
+  static constexpr float kK = 1.230174104914001F;
+
+  template <class Value>
+  static KERNEL_FN Sample scale(Value value, float gain) {
+    return static_cast<float>(value) * gain;
+  }
+
+  static KERNEL_FN Sample lift(int step, Sample x, Sample a, Sample b) {
+    constexpr std::array kWeights = {0.443506852043971F, 0.882911075530934F, -0.052980118572961F,
+                                     -1.586134342059924F};
+    return x - kWeights[step] * (a + b);
+  }
+
+  static KERNEL_FN Sample lone_odd(Sample x) { return x * 0.5F; }
+
+  static KERNEL_FN std::array<Sample, 3> to_rgb(Sample y, Sample cb, Sample cr) {
+    return {y + 1.402F * cr, y - 0.344136F * cb - 0.714136F * cr, y + 1.772F * cb};
+  }
+
+  static KERNEL_FN uint32_t to_code(Sample x, int32_t bias, int32_t peak) {
+    // Floats of this size step by one, so the sum is rounded and its low bits are the integer.
+    constexpr float kRounder = 0x1.8p23F;
+    return float_bits(
+        clamp_real(x + (kRounder + static_cast<float>(bias)), kRounder, kRounder + static_cast<float>(peak)));
+  }
+};
+
+}  // namespace cudaj2k

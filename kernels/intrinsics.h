@@ -1,0 +1,102 @@
+// Bit operations and memory accesses that each machine has its own instruction for.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstdint>
+#include <cstring>
+
+#include "kernels/warp.h"
+
+namespace cudaj2k {
+
+/// Neighbouring values that move in one aligned access.
+template <class T, int kCount>
+struct alignas(std::min<size_t>(16, sizeof(T) * kCount)) Pack : std::array<T, kCount> {};
+
+#ifdef __CUDACC__
+
+KERNEL_FN int count_ones(uint32_t x) { return __popc(x); }
+KERNEL_FN int top_bit(uint32_t x) { return 31 - __clz(static_cast<int>(x)); }
+KERNEL_FN uint32_t swap_bytes(uint32_t x) { return __byte_perm(x, 0, 0x0123); }
+KERNEL_FN uint32_t bits_from(uint32_t low, uint32_t high, uint32_t at) {
+  return __funnelshift_r(low, high, at);
+}
+KERNEL_FN uint32_t join_halves(uint32_t low, uint32_t high) { return __byte_perm(low, high, 0x5410); }
+KERNEL_FN uint32_t float_bits(float x) { return __float_as_uint(x); }
+KERNEL_FN float clamp_real(float x, float low, float high) { return fminf(fmaxf(x, low), high); }
+
+template <class T>
+KERNEL_FN T load(const void* address) {
+  __builtin_assume(__isGlobal(address));
+  return *static_cast<const T*>(address);
+}
+
+template <class T>
+KERNEL_FN void store(void* address, const T& value) {
+  __builtin_assume(__isGlobal(address));
+  *static_cast<T*>(address) = value;
+}
+
+KERNEL_FN void prefetch(const void* address) { asm volatile("prefetch.global.L1 [%0];" : : "l"(address)); }
+
+#else
+
+KERNEL_FN int count_ones(uint32_t x) { return std::popcount(x); }
+
+/// The position of the highest set bit of a value that is not zero.
+KERNEL_FN int top_bit(uint32_t x) { return 31 - __builtin_clz(x); }
+
+KERNEL_FN uint32_t swap_bytes(uint32_t x) { return __builtin_bswap32(x); }
+
+/// The 32 bits of high:low that start at bit `at` modulo 32.
+KERNEL_FN uint32_t bits_from(uint32_t low, uint32_t high, uint32_t at) {
+  return (low >> (at & 31)) | (high << 1 << (~at & 31));
+}
+
+/// The low 16 bits of two values in one word.
+KERNEL_FN uint32_t join_halves(uint32_t low, uint32_t high) { return (low & 0xFFFF) | (high << 16); }
+
+KERNEL_FN uint32_t float_bits(float x) { return std::bit_cast<uint32_t>(x); }
+
+/// Gives `low` for a NaN.
+KERNEL_FN float clamp_real(float x, float low, float high) { return std::min(high, std::max(low, x)); }
+
+/// Reads device memory at an address that is aligned for T.
+template <class T>
+KERNEL_FN T load(const void* address) {
+  T value;
+  std::memcpy(&value, static_cast<const T*>(address), sizeof(T));
+  return value;
+}
+
+template <class T>
+KERNEL_FN void store(void* address, const T& value) {
+  std::memcpy(static_cast<T*>(address), &value, sizeof(T));
+}
+
+KERNEL_FN void prefetch(const void* address) { __builtin_prefetch(address); }
+
+#endif
+
+/// A word whose lowest `count` bits are set, for a count below 32.
+KERNEL_FN uint32_t low_bits(uint32_t count) { return (1U << count) - 1; }
+
+/// A word whose lowest `count` bytes are set, for any count.
+KERNEL_FN uint32_t low_bytes(int count) { return count >= 4 ? ~0U : low_bits(8 * std::max(count, 0)); }
+
+/// Brings a value from device memory into the warp's shared scratch.
+template <class T>
+KERNEL_FN void copy_to_shared(T& shared, const T& source) {
+  static_assert(sizeof(T) % 8 == 0 && alignof(T) >= 8 && sizeof(T) <= size_t{8} * kLanes);
+  for_lanes([&](int lane) {
+    const size_t offset = size_t{8} * lane;
+    if (offset >= sizeof(T)) return;
+    const auto word = load<uint64_t>(reinterpret_cast<const char*>(&source) + offset);
+    std::memcpy(reinterpret_cast<uint64_t*>(&shared) + lane, &word, sizeof(word));
+  });
+  sync();
+}
+
+}  // namespace cudaj2k

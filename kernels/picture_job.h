@@ -1,0 +1,84 @@
+// What the kernels that turn coefficients into pictures are told.
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "kernels/warp.h"
+
+namespace cudaj2k {
+
+/// Planes in scratch start and end at multiples of this many columns of the canvas, so that every lane
+/// reads and writes whole aligned vectors wherever the picture lies.
+inline constexpr int kPlaneAlignment = 8;
+
+/// Each lane holds this many neighbouring samples of a row.
+inline constexpr int kLaneColumns = 8;
+static_assert(kPlaneAlignment % kLaneColumns == 0);
+
+/// The columns that a warp writes. The wavelet's outer two lanes only serve their neighbours.
+inline constexpr int kStoreStripColumns = kLanes * kLaneColumns;
+inline constexpr int kSynthesisStripColumns = (kLanes - 2) * kLaneColumns;
+
+/// The samples [x0, x1) by [y0, y1). Jobs count from a corner near theirs that keeps parity and alignment.
+struct Area {
+  int32_t x0, y0, x1, y1;
+};
+
+/// One component of the output picture.
+struct PixelTarget {
+  uintptr_t origin;  ///< Where the job's sample (0, 0) would go.
+  uint32_t pitch;
+  int32_t bias;  ///< Added to each sample, which is then clamped to 0..peak.
+  int32_t peak;
+  uint32_t gain;  ///< A change of depth: the stored value is (sample * gain) >> shift.
+  uint8_t shift;
+  uint8_t step;  ///< Bytes from one sample to the next.
+};
+
+/// One component, or the three of a colour transform.
+struct PixelTargets {
+  std::array<PixelTarget, 3> components;
+  uint8_t sample_bytes;  ///< 1 or 2.
+  bool vectors;          ///< Samples are adjacent, and aligned as in scratch.
+  bool rescaled;         ///< Some gain is not 1.
+};
+
+/// One level of the inverse wavelet transform, for one component or for three of the same shape.
+struct SynthesisJob {
+  Area area;            ///< Of the result.
+  uint64_t low;         ///< Offset in scratch of each component's LL plane, one after the other.
+  uint64_t high;        ///< Likewise HL, LH and HH, component by component.
+  uint32_t pitch;       ///< Of all these planes, in coefficients.
+  uint32_t plane_size;  ///< Likewise.
+  /// Empty code-blocks are neither written nor read. A grid of cells, one for each place of a block,
+  /// has a bit for each HL, LH and HH plane that holds one there.
+  uint32_t cells;  ///< Index of the first cell.
+  uint32_t cell_pitch;
+  uint16_t cell_x0, cell_y0;  ///< The place of coefficient (0, 0) within the first cell.
+  uint8_t cell_width_log2, cell_height_log2;
+  uint8_t first_cell_bit;
+  std::array<std::array<float, 4>, 3> gains;  ///< 9/7 only: step and filter scale of LL, HL, LH, HH.
+  uint64_t plane_origin;                      ///< A result that stays in scratch: the offset of (0, 0).
+  uint32_t plane_pitch;                       ///< In bytes.
+  PixelTargets pixels;                        ///< A result that leaves as pixels.
+};
+
+/// Turns finished planes into pixels, where no last wavelet level can.
+struct StoreJob {
+  Area area;    ///< To write.
+  Area source;  ///< Its last column and row repeat where `area` is larger. If empty, all samples are zero.
+  std::array<uint64_t, 3> plane_origins;
+  std::array<uint32_t, 3> plane_pitches;
+  PixelTargets pixels;
+};
+
+/// The part of a job that one warp does: some rows from y0, and as many columns from x0 as a warp spans.
+struct Strip {
+  uint32_t job;
+  int32_t x0;
+  int32_t y0;
+  int32_t y1;
+};
+
+}  // namespace cudaj2k

@@ -1,0 +1,153 @@
+// The last step of decoding: colour transform, level shift, clamping and the write to the picture.
+#pragma once
+
+#include "kernels/filters.h"
+#include "kernels/picture_job.h"
+
+namespace cudaj2k {
+
+template <class Sample>
+using Row = std::array<Lanes<Sample>, kLaneColumns>;
+
+/// The columns that a warp holds: lane i has kLaneColumns from x0 + i * kLaneColumns.
+/// It writes those within [begin, end).
+struct Span {
+  int x0;
+  int begin;
+  int end;
+
+  KERNEL_FN int x(int lane) const { return x0 + lane * kLaneColumns; }
+  KERNEL_FN bool touches(int lane) const { return x(lane) + kLaneColumns > begin && x(lane) < end; }
+  KERNEL_FN bool covers(int lane) const { return x(lane) >= begin && x(lane) + kLaneColumns <= end; }
+};
+
+template <class Filter, int kComponents>
+class PixelWriter {
+ public:
+  using Rows = std::array<Row<typename Filter::Sample>, kComponents>;
+
+  KERNEL_FN PixelWriter(const PixelTargets& targets, const Span& span) : targets_(targets), span_(span) {}
+
+  KERNEL_FN void write(int y, Rows& rows) const {
+    if constexpr (kComponents == 3) to_rgb(rows);
+    UNROLL
+    for (int c = 0; c < kComponents; ++c) {
+      const PixelTarget& target = targets_.components[c];
+      const Row<uint32_t> codes = to_codes(target, rows[c]);
+      const uintptr_t row = target.origin + uint64_t{target.pitch} * static_cast<uint32_t>(y);
+      for_lanes([&](int lane) {
+        const uintptr_t address = row + static_cast<uint32_t>(span_.x(lane) * target.step);
+        if (targets_.vectors && span_.covers(lane)) {
+          store_vector(as_pointer(address), codes, lane);
+        } else if (span_.touches(lane)) {
+          store_each(address, target.step, codes, lane);
+        }
+      });
+    }
+  }
+
+ private:
+  static KERNEL_FN void* as_pointer(uintptr_t address) {
+    return reinterpret_cast<void*>(
+        address);  // NOLINT(performance-no-int-to-ptr): origins may lie outside the picture
+  }
+
+  static KERNEL_FN void to_rgb(Rows& rows) {
+    UNROLL
+    for (int i = 0; i < kLaneColumns; ++i) {
+      for_lanes([&](int lane) {
+        const auto rgb = Filter::to_rgb(rows[0][i][lane], rows[1][i][lane], rows[2][i][lane]);
+        UNROLL
+        for (int c = 0; c < 3; ++c) rows[c][i][lane] = rgb[c];
+      });
+    }
+  }
+
+  KERNEL_FN Row<uint32_t> to_codes(const PixelTarget& target, const Row<typename Filter::Sample>& row) const {
+    Row<uint32_t> codes;
+    UNROLL
+    for (int i = 0; i < kLaneColumns; ++i) {
+      for_lanes([&](int lane) { codes[i][lane] = Filter::to_code(row[i][lane], target.bias, target.peak); });
+    }
+    if (!targets_.rescaled) return codes;
+    UNROLL
+    for (int i = 0; i < kLaneColumns; ++i) {
+      for_lanes([&](int lane) { codes[i][lane] = (codes[i][lane] & 0xFFFF) * target.gain >> target.shift; });
+    }
+    return codes;
+  }
+
+  KERNEL_FN void store_vector(void* address, const Row<uint32_t>& codes, int lane) const {
+    if (targets_.sample_bytes == 2) {
+      Pack<uint32_t, kLaneColumns / 2> words;
+      UNROLL
+      for (int i = 0; i < kLaneColumns; i += 2)
+        words[i / 2] = join_halves(codes[i][lane], codes[i + 1][lane]);
+      store(address, words);
+    } else {
+      Pack<uint32_t, kLaneColumns / 4> words;
+      UNROLL
+      for (int i = 0; i < kLaneColumns; i += 4) {
+        words[i / 4] = join_halves(codes[i][lane], codes[i + 2][lane]) |
+                       join_halves(codes[i + 1][lane], codes[i + 3][lane]) << 8;
+      }
+      store(address, words);
+    }
+  }
+
+  KERNEL_FN void store_each(uintptr_t address, uint32_t step, const Row<uint32_t>& codes, int lane) const {
+    UNROLL
+    for (int i = 0; i < kLaneColumns; ++i, address += step) {
+      const int x = span_.x(lane) + i;
+      if (x < span_.begin || x >= span_.end) continue;
+      if (targets_.sample_bytes == 2) {
+        store(as_pointer(address), static_cast<uint16_t>(codes[i][lane]));
+      } else {
+        store(as_pointer(address), static_cast<uint8_t>(codes[i][lane]));
+      }
+    }
+  }
+
+  const PixelTargets& targets_;
+  Span span_;
+};
+
+/// A warp for each strip.
+template <class Filter, int kComponents>
+struct StoreKernel : WarpKernel {
+  const StoreJob* jobs;
+  const Strip* strips;
+  const uint8_t* scratch;
+
+  KERNEL_FN void run(uint32_t warp, Shared& /*shared*/, const Tables& /*tables*/) const {
+    const Strip strip = strips[warp];
+    const StoreJob& job = jobs[strip.job];
+    const Span span{strip.x0, job.area.x0, job.area.x1};
+    const PixelWriter<Filter, kComponents> writer(job.pixels, span);
+    for (int y = std::max(strip.y0, job.area.y0); y < strip.y1; ++y) {
+      typename PixelWriter<Filter, kComponents>::Rows rows{};
+      UNROLL
+      for (int c = 0; c < kComponents; ++c) {
+        if (job.source.x0 < job.source.x1) read(job, c, span, y, rows[c]);
+      }
+      writer.write(y, rows);
+    }
+  }
+
+ private:
+  using Sample = typename Filter::Sample;
+
+  KERNEL_FN void read(const StoreJob& job, int c, const Span& span, int y, Row<Sample>& row) const {
+    const uint64_t offset =
+        job.plane_origins[c] + uint64_t{job.plane_pitches[c]} * std::min(y, job.source.y1 - 1);
+    UNROLL
+    for (int i = 0; i < kLaneColumns; ++i) {
+      for_lanes([&](int lane) {
+        const int x = std::min(std::max(span.x(lane) + i, job.source.x0), job.source.x1 - 1);
+        row[i][lane] = load<Sample>(scratch + (offset + x * sizeof(Sample)));
+      });
+    }
+  }
+};
+
+}  // namespace cudaj2k

@@ -1,0 +1,144 @@
+// One source for two machines: a warp of 32 lanes, real on the GPU and a loop on the CPU.
+//
+// Control flow outside for_lanes() is the same for every lane. Lanes talk only through the
+// collectives below, or through shared scratch with a sync() between the write and the read.
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#ifdef __CUDACC__
+#define KERNEL_FN __device__ __forceinline__
+#define UNROLL _Pragma("unroll")
+#else
+#define KERNEL_FN inline
+#define UNROLL _Pragma("GCC unroll 8")
+#endif
+
+namespace cudaj2k {
+
+inline constexpr int kLanes = 32;
+
+#ifdef __CUDACC__
+
+inline constexpr unsigned kAllLanes = ~0U;
+
+template <class T>
+struct Lanes {
+  T value;
+  KERNEL_FN T& operator[](int /*lane*/) { return value; }
+  KERNEL_FN const T& operator[](int /*lane*/) const { return value; }
+};
+
+template <class Body>
+KERNEL_FN void for_lanes(const Body& body) {
+  body(static_cast<int>(threadIdx.x));
+}
+
+template <class T>
+KERNEL_FN Lanes<T> from_left(const Lanes<T>& x) {
+  return {__shfl_up_sync(kAllLanes, x.value, 1)};
+}
+
+template <class T>
+KERNEL_FN Lanes<T> from_right(const Lanes<T>& x) {
+  return {__shfl_down_sync(kAllLanes, x.value, 1)};
+}
+
+template <class T>
+KERNEL_FN T from_lane(const Lanes<T>& x, int lane) {
+  return __shfl_sync(kAllLanes, x.value, lane);
+}
+
+KERNEL_FN bool any(const Lanes<uint32_t>& x) { return __any_sync(kAllLanes, x.value != 0); }
+
+KERNEL_FN uint32_t exclusive_scan(Lanes<uint32_t>& x) {
+  uint32_t sum = x.value;
+  UNROLL
+  for (int distance = 1; distance < kLanes; distance *= 2) {
+    // The shuffle's own predicate says whether the source lane exists, which saves a comparison.
+    asm volatile("{ .reg .pred p; .reg .u32 t; shfl.sync.up.b32 t|p, %0, %1, 0, -1; @p add.u32 %0, %0, t; }"
+                 : "+r"(sum)
+                 : "r"(distance));
+  }
+  x.value = sum - x.value;
+  return __shfl_sync(kAllLanes, sum, kLanes - 1);
+}
+
+KERNEL_FN void sync() { __syncwarp(); }
+
+KERNEL_FN void shared_or(uint32_t& word, uint32_t bits) { atomicOr(&word, bits); }
+
+#else
+
+/// A value for each lane.
+template <class T>
+using Lanes = std::array<T, kLanes>;
+
+/// Runs `body(lane)` for every lane, in no promised order.
+template <class Body>
+KERNEL_FN void for_lanes(const Body& body) {
+#ifdef CUDAJ2K_REVERSE_LANES  // Test builds: exposes code that leans on the order of lanes.
+  for (int lane = kLanes - 1; lane >= 0; --lane) body(lane);
+#else
+  for (int lane = 0; lane < kLanes; ++lane) body(lane);
+#endif
+}
+
+/// Each lane gets its left neighbour's value; the first keeps its own.
+template <class T>
+KERNEL_FN Lanes<T> from_left(const Lanes<T>& x) {
+  Lanes<T> result;
+  result[0] = x[0];
+  for (int lane = 1; lane < kLanes; ++lane) result[lane] = x[lane - 1];
+  return result;
+}
+
+/// Each lane gets its right neighbour's value; the last keeps its own.
+template <class T>
+KERNEL_FN Lanes<T> from_right(const Lanes<T>& x) {
+  Lanes<T> result;
+  for (int lane = 0; lane < kLanes - 1; ++lane) result[lane] = x[lane + 1];
+  result[kLanes - 1] = x[kLanes - 1];
+  return result;
+}
+
+template <class T>
+KERNEL_FN T from_lane(const Lanes<T>& x, int lane) {
+  return x[lane];
+}
+
+KERNEL_FN bool any(const Lanes<uint32_t>& x) {
+  uint32_t all = 0;
+  for (const uint32_t value : x) all |= value;
+  return all != 0;
+}
+
+/// Replaces each value by the sum of those to its left, and returns the sum of all.
+KERNEL_FN uint32_t exclusive_scan(Lanes<uint32_t>& x) {
+  uint32_t sum = 0;
+  for (uint32_t& value : x) {
+    const uint32_t own = value;
+    value = sum;
+    sum += own;
+  }
+  return sum;
+}
+
+KERNEL_FN void sync() {}
+
+/// Sets bits in a word of shared scratch that other lanes may be setting bits in too.
+KERNEL_FN void shared_or(uint32_t& word, uint32_t bits) { word |= bits; }
+
+#endif
+
+/// What a kernel is, with the defaults. A kernel is a struct of arguments that derives from this and has
+///     KERNEL_FN void run(uint32_t warp, Shared&, const Tables&) const;
+struct WarpKernel {
+  struct Shared {};  ///< Fast scratch, one for each warp.
+  struct Tables {};  ///< If not empty, the kernel's `tables` member is brought into fast memory.
+  static constexpr int kWarpsPerBlock = 4;
+  static constexpr int kMinBlocksPerProcessor = 1;  ///< Caps the registers on the GPU.
+};
+
+}  // namespace cudaj2k

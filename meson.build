@@ -1,0 +1,16 @@
+project('cudaj2k', 'cpp',
+  version: '0.1.0',
+  license: 'MIT',
+  meson_version: '>= 1.0',
+  default_options: ['cpp_std=c++20', 'buildtype=release', 'warning_level=2', 'b_ndebug=if-release'])
+
+cpp = meson.get_compiler('cpp')
+root = include_directories('.')
+add_project_arguments('-DCUDAJ2K_VERSION="@0@"'.format(meson.project_version()), language: 'cpp')
+if get_option('reverse_lanes')
+  add_project_arguments('-DCUDAJ2K_REVERSE_LANES', language: 'cpp')
+endif
+
+subdir('cuda')
+#subdir('gst')
+#subdir('tests')
