@@ -12,5 +12,5 @@ if get_option('reverse_lanes')
 endif
 
 subdir('cuda')
-#subdir('gst')
-#subdir('tests')
+subdir('gst')
+subdir('tests')

@@ -1,0 +1,68 @@
+#include "gst/backend.h"
+
+#include <utility>
+
+#include "cuda/codestream/error.h"
+#include "gst/pinned_allocator.h"
+#include "gst/plugin.h"
+
+namespace cudaj2k {
+
+GType Backend::choice_type() {
+  static constexpr std::array<GEnumValue, 4> kValues = {{{kAuto, "The GPU if there is one, or else the CPU with a warning", "auto"},
+                                                         {kCuda, "The GPU", "cuda"},
+                                                         {kCpu, "The CPU", "cpu"},
+                                                         {}}};
+  static const GType type = g_enum_register_static("CudaJ2kBackend", kValues.data());
+  return type;
+}
+
+void Backend::install_properties(GObjectClass* klass) {
+  const auto before_start = static_cast<GParamFlags>(G_PARAM_READWRITE | GST_PARAM_MUTABLE_READY);
+  g_object_class_install_property(klass, kBackend, g_param_spec_enum("backend", "Backend", "Where to run", choice_type(), kAuto, before_start));
+  g_object_class_install_property(
+      klass, kCudaDeviceId,
+      g_param_spec_int("cuda-device-id", "CUDA device", "The GPU to use; -1 takes the neighbours' or else the first", -1, G_MAXINT, -1, before_start));
+  g_object_class_install_property(
+      klass, kActiveBackend,
+      g_param_spec_enum("active-backend", "Active backend", "Where the element runs; auto until it has started", choice_type(), kAuto, G_PARAM_READABLE));
+}
+
+void Backend::set_property(guint id, const GValue* value) {
+  if (id == kBackend) wanted_ = g_value_get_enum(value);
+  if (id == kCudaDeviceId) device_id_ = g_value_get_int(value);
+}
+
+void Backend::get_property(guint id, GValue* value) const {
+  if (id == kBackend) g_value_set_enum(value, wanted_);
+  if (id == kCudaDeviceId) g_value_set_int(value, device_id_);
+  if (id == kActiveBackend) g_value_set_enum(value, active_);
+}
+
+std::shared_ptr<Device> Backend::open_device(GstElement* element) {
+  try {
+    if (wanted_ != kCpu) return cuda_.open(element, device_id_);
+  } catch (const Error& error) {
+    if (wanted_ == kCuda) throw;
+    if (!std::exchange(warned_, true)) {
+      GST_ELEMENT_WARNING(element, RESOURCE, NOT_FOUND, ("Running on the CPU: %s", error.what()), (nullptr));
+    }
+  }
+  return open_cpu_device();
+}
+
+void Backend::open(GstElement* element) {
+  device_ = open_device(element);
+  if (device_->is_gpu()) pinned_allocator_ = new_pinned_allocator(device_);
+  active_ = device_->is_gpu() ? kCuda : kCpu;
+  GST_INFO_OBJECT(element, "running on %s", device_->name().c_str());
+  g_object_notify(G_OBJECT(element), "active-backend");
+}
+
+void Backend::close() {
+  pinned_allocator_.reset();
+  device_.reset();
+  cuda_.close();
+}
+
+}  // namespace cudaj2k

@@ -1,0 +1,44 @@
+// The choice of device that every element has: backend, cuda-device-id and active-backend.
+#pragma once
+
+#include <atomic>
+
+#include "gst/cuda_interop.h"
+
+namespace cudaj2k {
+
+class Backend {
+ public:
+  enum Property : uint8_t { kBackend = 1, kCudaDeviceId, kActiveBackend, kFirstFreeProperty };
+
+  static void install_properties(GObjectClass* klass);
+  void set_property(guint id, const GValue* value);
+  void get_property(guint id, GValue* value) const;
+
+  /// Throws if the GPU is demanded and cannot be had. Falling back to the CPU posts a warning.
+  void open(GstElement* element);
+  void close();
+
+  void set_context(GstElement* element, GstContext* context) { cuda_.set_context(element, context, device_id_); }
+
+  /// These are for use while open.
+  const std::shared_ptr<Device>& device() const { return device_; }
+  const CudaInterop& cuda() const { return cuda_; }
+  GstAllocator* pinned_allocator() const { return pinned_allocator_.get(); }  ///< Null on the CPU.
+
+ private:
+  enum Choice : uint8_t { kAuto, kCuda, kCpu };
+
+  static GType choice_type();
+  std::shared_ptr<Device> open_device(GstElement* element);
+
+  std::atomic<int> wanted_ = kAuto;
+  std::atomic<int> active_ = kAuto;
+  std::atomic<int> device_id_ = -1;
+  bool warned_ = false;
+  CudaInterop cuda_;
+  std::shared_ptr<Device> device_;
+  Ref<GstAllocator> pinned_allocator_;
+};
+
+}  // namespace cudaj2k

@@ -1,0 +1,181 @@
+// cudahtj2kdec: the GObject around a DecodeSession.
+#include "gst/callbacks.h"
+#include "gst/decode_session.h"
+#include "gst/plugin.h"
+
+namespace cudaj2k {
+namespace {
+
+enum Property : uint8_t { kReduce = Backend::kFirstFreeProperty, kMaxFramesInFlight };
+
+struct State {
+  Backend backend;
+  DecodeSettings settings;
+  std::unique_ptr<DecodeSession> session;
+};
+
+struct CudaHtj2kDec {
+  GstVideoDecoder parent;
+  State* state;
+};
+
+struct CudaHtj2kDecClass {
+  GstVideoDecoderClass parent;
+};
+
+G_DEFINE_TYPE(CudaHtj2kDec, decoder, GST_TYPE_VIDEO_DECODER)
+
+State& state_of(void* element) { return *static_cast<CudaHtj2kDec*>(element)->state; }
+GstVideoDecoderClass& base() { return *static_cast<GstVideoDecoderClass*>(decoder_parent_class); }
+
+void set_property(GObject* object, guint id, const GValue* value, GParamSpec* /*spec*/) {
+  State& state = state_of(object);
+  if (id == kReduce) state.settings.reduce = g_value_get_int(value);
+  if (id == kMaxFramesInFlight) state.settings.max_frames_in_flight = g_value_get_uint(value);
+  state.backend.set_property(id, value);
+}
+
+void get_property(GObject* object, guint id, GValue* value, GParamSpec* /*spec*/) {
+  const State& state = state_of(object);
+  if (id == kReduce) g_value_set_int(value, state.settings.reduce);
+  if (id == kMaxFramesInFlight) g_value_set_uint(value, state.settings.max_frames_in_flight);
+  state.backend.get_property(id, value);
+}
+
+void finalize(GObject* object) {
+  delete &state_of(object);
+  G_OBJECT_CLASS(decoder_parent_class)->finalize(object);
+}
+
+void set_context(GstElement* element, GstContext* context) {
+  state_of(element).backend.set_context(element, context);
+  GST_ELEMENT_CLASS(decoder_parent_class)->set_context(element, context);
+}
+
+gboolean stop(GstVideoDecoder* element) {
+  state_of(element).session.reset();
+  state_of(element).backend.close();
+  return TRUE;
+}
+
+gboolean start(GstVideoDecoder* element) {
+  State& state = state_of(element);
+  const bool started = guarded(element, false, [&] {
+    state.backend.open(GST_ELEMENT(element));
+    state.session = std::make_unique<DecodeSession>(element, state.backend, state.settings);
+    return true;
+  });
+  if (!started) stop(element);
+  return started;
+}
+
+gboolean set_format(GstVideoDecoder* element, GstVideoCodecState* input) {
+  return guarded(element, false, [&] {
+    state_of(element).session->set_input(input);
+    return true;
+  });
+}
+
+GstFlowReturn handle_frame(GstVideoDecoder* element, GstVideoCodecFrame* frame) {
+  return guarded(element, GST_FLOW_ERROR, [&] { return state_of(element).session->handle(frame); });
+}
+
+GstFlowReturn drain(GstVideoDecoder* element) {
+  const StreamLock lock(element);
+  return guarded(element, GST_FLOW_ERROR, [&] { return state_of(element).session->drain(); });
+}
+
+gboolean flush(GstVideoDecoder* element) {
+  state_of(element).session->flush();
+  return TRUE;
+}
+
+gboolean decide_allocation(GstVideoDecoder* element, GstQuery* query) { return state_of(element).session->decide_allocation(query); }
+
+gboolean propose_allocation(GstVideoDecoder* element, GstQuery* query) {
+  if (GstAllocator* pinned = state_of(element).backend.pinned_allocator()) gst_query_add_allocation_param(query, pinned, nullptr);
+  return base().propose_allocation(element, query);
+}
+
+/// The default would pass downstream's size upstream, though `reduce` makes the two differ.
+GstCaps* getcaps(GstVideoDecoder* element, GstCaps* filter) {
+  Ref<GstCaps> all(gst_pad_get_pad_template_caps(element->sinkpad));
+  return filter != nullptr ? gst_caps_intersect_full(filter, all.get(), GST_CAPS_INTERSECT_FIRST) : all.release();
+}
+
+bool answer_context_query(GstVideoDecoder* element, GstQuery* query) {
+  return GST_QUERY_TYPE(query) == GST_QUERY_CONTEXT && state_of(element).backend.cuda().answer_context_query(GST_ELEMENT(element), query);
+}
+
+gboolean sink_query(GstVideoDecoder* element, GstQuery* query) {
+  if (GST_QUERY_TYPE(query) == GST_QUERY_DRAIN) drain(element);
+  return answer_context_query(element, query) || base().sink_query(element, query);
+}
+
+gboolean src_query(GstVideoDecoder* element, GstQuery* query) {
+  return answer_context_query(element, query) || base().src_query(element, query);
+}
+
+gboolean sink_event(GstVideoDecoder* element, GstEvent* event) {
+  // The base class sends a gap on at once, and judges a new segment's frames as if the old ones had left.
+  if (GST_EVENT_TYPE(event) == GST_EVENT_GAP || GST_EVENT_TYPE(event) == GST_EVENT_SEGMENT) drain(element);
+  return base().sink_event(element, event);
+}
+
+void install_properties(GObjectClass* klass) {
+  klass->set_property = set_property;
+  klass->get_property = get_property;
+  Backend::install_properties(klass);
+  g_object_class_install_property(
+      klass, kReduce,
+      g_param_spec_int("reduce", "Reduce", "Halve the picture's size this many times, by dropping wavelet levels", 0, kMaxLevels, 0,
+                       static_cast<GParamFlags>(G_PARAM_READWRITE | GST_PARAM_MUTABLE_PLAYING)));
+  g_object_class_install_property(
+      klass, kMaxFramesInFlight,
+      g_param_spec_uint("max-frames-in-flight", "Maximum frames in flight",
+                        "Decode at most this many frames at once; 0 takes as many as help and fit the device's memory", 0, G_MAXUINT, 0,
+                        static_cast<GParamFlags>(G_PARAM_READWRITE | GST_PARAM_MUTABLE_READY)));
+}
+
+void describe_element(GstElementClass* klass) {
+  gst_element_class_set_static_metadata(klass, "CUDA HTJ2K decoder", "Codec/Decoder/Video/Image/Hardware",
+                                        "Decodes High-Throughput JPEG 2000 on the GPU", "The cudaj2k authors");
+  const Ref<GstCaps> input(gst_caps_from_string("image/x-jpc; image/x-j2c; image/jp2"));
+  gst_element_class_add_pad_template(klass, gst_pad_template_new("sink", GST_PAD_SINK, GST_PAD_ALWAYS, input.get()));
+  gst_element_class_add_pad_template(klass, gst_pad_template_new("src", GST_PAD_SRC, GST_PAD_ALWAYS, output_template_caps().get()));
+}
+
+void decoder_class_init(CudaHtj2kDecClass* klass) {
+  install_properties(G_OBJECT_CLASS(klass));
+  describe_element(GST_ELEMENT_CLASS(klass));
+  G_OBJECT_CLASS(klass)->finalize = finalize;
+  GST_ELEMENT_CLASS(klass)->set_context = set_context;
+  GstVideoDecoderClass& decoder = klass->parent;
+  decoder.start = start;
+  decoder.stop = stop;
+  decoder.set_format = set_format;
+  decoder.handle_frame = handle_frame;
+  decoder.drain = drain;
+  decoder.finish = drain;
+  decoder.flush = flush;
+  decoder.decide_allocation = decide_allocation;
+  decoder.propose_allocation = propose_allocation;
+  decoder.getcaps = getcaps;
+  decoder.sink_query = sink_query;
+  decoder.src_query = src_query;
+  decoder.sink_event = sink_event;
+}
+
+void decoder_init(CudaHtj2kDec* self) {
+  self->state = new State;
+  gst_video_decoder_set_packetized(&self->parent, TRUE);
+  gst_video_decoder_set_use_default_pad_acceptcaps(&self->parent, TRUE);
+  GST_PAD_SET_ACCEPT_TEMPLATE(self->parent.sinkpad);
+}
+
+}  // namespace
+
+// Above openjpegdec, so that decodebin picks it.
+bool register_decoder(GstPlugin* plugin) { return gst_element_register(plugin, "cudahtj2kdec", GST_RANK_PRIMARY + 1, decoder_get_type()); }
+
+}  // namespace cudaj2k

@@ -1,0 +1,60 @@
+// From a codestream's components to GStreamer's video formats.
+#pragma once
+
+#include <array>
+#include <optional>
+
+#include "cuda/codestream/header.h"
+#include "cuda/plan/picture.h"
+#include "gst/handles.h"
+
+namespace cudaj2k {
+
+/// A frame, seen as video.
+struct StreamFormat {
+  struct Source {
+    int component;  ///< Or Channel::kNeutral or Channel::kOpaque.
+    int depth = 0;
+    bool is_signed = false;
+
+    bool operator==(const Source&) const = default;
+  };
+
+  int width = 0;
+  int height = 0;
+  ColourSpace colour_space = ColourSpace::unknown;
+  Grid chroma;              ///< The luma samples for each chroma sample.
+  bool full_range = false;  ///< YCbCr, or grey shown as YCbCr, that is known to use all codes.
+  /// In GStreamer's order: R, G, B or Y, Cb, Cr, then alpha.
+  std::array<Source, 4> sources = {{{Channel::kNeutral}, {Channel::kNeutral}, {Channel::kNeutral}, {Channel::kOpaque}}};
+
+  bool operator==(const StreamFormat&) const = default;
+};
+
+struct OutputFormat {
+  GstVideoFormat format = GST_VIDEO_FORMAT_UNKNOWN;
+  bool cuda_memory = false;
+
+  bool operator==(const OutputFormat&) const = default;
+};
+
+/// What a container's caps say of the components.
+ColourSpace colour_space_of(const GstCaps* caps);
+
+/// Throws if the frame cannot be video. `label` counts only where the frame itself is silent.
+StreamFormat describe_stream(const Header& header, int reduce, ColourSpace label);
+
+/// The smallest format that loses nothing and that downstream takes, in CUDA memory if it can be.
+std::optional<OutputFormat> choose_output(const StreamFormat& stream, const GstCaps* downstream, bool have_cuda_memory);
+
+/// Says what a stream is, for messages.
+std::string to_string(const StreamFormat& stream);
+
+PictureLayout picture_layout(const StreamFormat& stream, const GstVideoInfo& info);
+
+void mark_as_cuda_memory(GstCaps* caps);
+
+/// Everything that choose_output() can give.
+Ref<GstCaps> output_template_caps();
+
+}  // namespace cudaj2k

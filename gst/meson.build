@@ -1,0 +1,27 @@
+gst = dependency('gstreamer-1.0', version: '>= 1.22', include_type: 'system')
+gst_video = dependency('gstreamer-video-1.0', include_type: 'system')
+gst_cuda = dependency('gstreamer-cuda-1.0', version: '>= 1.24', include_type: 'system', required: false)
+have_cuda_memory = have_cuda and gst_cuda.found()
+
+plugin = shared_module('gstcudaj2k',
+  'backend.cpp',
+  'decode_session.cpp',
+  'decoder_element.cpp',
+  'decoder_output.cpp',
+  'formats.cpp',
+  'pinned_allocator.cpp',
+  'plugin.cpp',
+  'sample_meta.cpp',
+  'typefind.cpp',
+  have_cuda_memory ? 'cuda_interop.cpp' : 'no_cuda_interop.cpp',
+  cpp_args: '-DGST_USE_UNSTABLE_API',
+  dependencies: [engine, gst, gst_video, have_cuda_memory ? gst_cuda : []],
+  gnu_symbol_visibility: 'inlineshidden',
+  link_args: ['-Wl,--exclude-libs,ALL', '-Wl,--no-undefined'],
+  install: true,
+  install_dir: get_option('libdir') / 'gstreamer-1.0')
+
+plugin_dir = meson.current_build_dir()
+meson.add_devenv({'GST_PLUGIN_PATH': plugin_dir}, method: 'prepend')
+
+summary({'CUDA backend': have_cuda, 'CUDA memory': have_cuda_memory}, bool_yn: true)

@@ -1,0 +1,14 @@
+// What the plugin registers.
+#pragma once
+
+#include <gst/gst.h>
+
+GST_DEBUG_CATEGORY_EXTERN(cudaj2k_debug);
+#define GST_CAT_DEFAULT cudaj2k_debug
+
+namespace cudaj2k {
+
+bool register_decoder(GstPlugin* plugin);
+bool register_typefinder(GstPlugin* plugin);
+
+}  // namespace cudaj2k

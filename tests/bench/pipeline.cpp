@@ -1,0 +1,198 @@
+// Times cudahtj2kdec between appsrc and fakesink, and prints the result as JSON.
+#include <gst/app/app.h>
+
+#include <CLI/CLI.hpp>
+#include <condition_variable>
+#include <cstring>
+#include <iostream>
+#include <mutex>
+
+#include "gst/handles.h"
+#include "tests/bench/measure.h"
+
+namespace cudaj2k::bench {
+namespace {
+
+struct Options {
+  std::string file;
+  std::string properties;
+  std::string picture;
+  bool system_memory = false;
+  bool pageable = false;
+  bool one_at_a_time = false;
+  int runs = 5;
+  double seconds = 0.4;
+  size_t soak_frames = 0;
+};
+
+class Pipeline {
+ public:
+  explicit Pipeline(const Options& options) : options_(options) {
+    const std::string description = "appsrc name=source format=time max-bytes=0 emit-signals=false caps=image/x-jpc,framerate=24/1 ! cudahtj2kdec " +
+                                    options.properties + " ! video/x-raw" + (options.system_memory ? "" : "(memory:CUDAMemory)") +
+                                    " ! fakesink name=sink sync=false async=false enable-last-sample=false";
+    pipeline_.reset(gst_parse_launch(description.c_str(), nullptr));
+    if (!pipeline_) throw std::runtime_error("cannot build " + description);
+    source_.reset(gst_bin_get_by_name(GST_BIN(pipeline_.get()), "source"));
+    const Ref<GstElement> sink(gst_bin_get_by_name(GST_BIN(pipeline_.get()), "sink"));
+    sink_pad_.reset(gst_element_get_static_pad(sink.get(), "sink"));
+    gst_pad_add_probe(sink_pad_.get(), GST_PAD_PROBE_TYPE_BUFFER, on_picture, this, nullptr);
+    if (gst_element_set_state(pipeline_.get(), GST_STATE_PLAYING) == GST_STATE_CHANGE_FAILURE) check_bus();
+    make_inputs(read_file(options.file));
+  }
+
+  Pipeline(const Pipeline&) = delete;
+  Pipeline& operator=(const Pipeline&) = delete;
+  ~Pipeline() { gst_element_set_state(pipeline_.get(), GST_STATE_NULL); }
+
+  /// Keeps the source's queue filled while `more` holds, and waits for every picture.
+  size_t run(const std::function<bool(size_t)>& more) {
+    const size_t first = pushed_;
+    while (more(pushed_ - first)) {
+      for (size_t i = 0; i < burst_; ++i) push();
+      wait_for(pushed_ - std::min(pushed_, backlog_));
+    }
+    wait_for(pushed_);
+    check_bus();
+    return pushed_ - first;
+  }
+
+  /// Sizes the bursts to the speed, so that feeding costs little and a run ends soon after its time.
+  void warm_up() {
+    for (int round = 0; round < 4; ++round) {
+      const double end = now() + options_.seconds / 2;
+      const size_t frames = run([&](size_t) { return now() < end; });
+      if (options_.one_at_a_time) continue;
+      backlog_ = std::clamp<size_t>(frames, 8, 1024);
+      burst_ = backlog_ / 4;
+    }
+  }
+
+  /// Saves the last picture's components one after the other, to be checked.
+  void save_picture(const std::string& path) const {
+    const Ref<GstCaps> caps(gst_pad_get_current_caps(sink_pad_.get()));
+    GstVideoInfo info;
+    GstVideoFrame frame;
+    if (!gst_video_info_from_caps(&info, caps.get()) || !gst_video_frame_map(&frame, &info, last_.get(), GST_MAP_READ)) {
+      throw std::runtime_error("cannot read the picture");
+    }
+    std::ofstream file(path, std::ios::binary);
+    for (guint c = 0; c < GST_VIDEO_FRAME_N_COMPONENTS(&frame); ++c) {
+      const auto* row = reinterpret_cast<const char*>(GST_VIDEO_FRAME_COMP_DATA(&frame, c));
+      for (int y = 0; y < GST_VIDEO_FRAME_COMP_HEIGHT(&frame, c); ++y, row += GST_VIDEO_FRAME_COMP_STRIDE(&frame, c)) {
+        file.write(row, std::streamsize{GST_VIDEO_FRAME_COMP_WIDTH(&frame, c)} * GST_VIDEO_FRAME_COMP_PSTRIDE(&frame, c));
+      }
+    }
+    gst_video_frame_unmap(&frame);
+  }
+
+ private:
+  static GstPadProbeReturn on_picture(GstPad* /*pad*/, GstPadProbeInfo* info, gpointer data) {
+    auto& self = *static_cast<Pipeline*>(data);
+    self.last_.reset(gst_buffer_ref(GST_PAD_PROBE_INFO_BUFFER(info)));
+    if (++self.received_ == self.awaited_) {
+      const std::scoped_lock lock(self.mutex_);
+      self.arrived_.notify_one();
+    }
+    return GST_PAD_PROBE_OK;
+  }
+
+  void make_inputs(const std::vector<uint8_t>& frame) {
+    const Ref<GstPad> pad(gst_element_get_static_pad(source_.get(), "src"));
+    const Ref<GstCaps> caps(gst_app_src_get_caps(GST_APP_SRC(source_.get())));
+    const Ref<GstQuery> query(gst_query_new_allocation(caps.get(), FALSE));
+    GstAllocator* offered = nullptr;
+    if (!options_.pageable && gst_pad_peer_query(pad.get(), query.get()) && gst_query_get_n_allocation_params(query.get()) > 0) {
+      gst_query_parse_nth_allocation_param(query.get(), 0, &offered, nullptr);
+    }
+    const Ref<GstAllocator> allocator(offered);
+    for (size_t i = 0; i < distinct_inputs(frame.size()); ++i) {
+      inputs_.emplace_back(gst_buffer_new_allocate(allocator.get(), frame.size(), nullptr));
+      gst_buffer_fill(inputs_.back().get(), 0, frame.data(), frame.size());
+    }
+  }
+
+  void push() {
+    GstBuffer* buffer = gst_buffer_copy(inputs_[pushed_ % inputs_.size()].get());  // Shares the memory.
+    GST_BUFFER_DURATION(buffer) = GST_SECOND / 24;
+    GST_BUFFER_PTS(buffer) = pushed_++ * GST_BUFFER_DURATION(buffer);
+    gst_app_src_push_buffer(GST_APP_SRC(source_.get()), buffer);
+  }
+
+  void wait_for(size_t count) {
+    std::unique_lock lock(mutex_);
+    awaited_ = count;
+    while (!arrived_.wait_for(lock, std::chrono::seconds(1), [&] { return received_ >= count; })) check_bus();
+  }
+
+  void check_bus() const {
+    const Ref<GstBus> bus(gst_element_get_bus(pipeline_.get()));
+    const Ref<GstMessage> message(gst_bus_pop_filtered(bus.get(), static_cast<GstMessageType>(GST_MESSAGE_ERROR | GST_MESSAGE_WARNING)));
+    if (!message) return;
+    GError* error = nullptr;
+    gst_structure_get(gst_message_get_structure(message.get()), "gerror", G_TYPE_ERROR, &error, nullptr);
+    throw std::runtime_error(error->message);
+  }
+
+  const Options& options_;
+  Ref<GstElement> pipeline_;
+  Ref<GstElement> source_;
+  Ref<GstPad> sink_pad_;
+  std::vector<Ref<GstBuffer>> inputs_;
+  Ref<GstBuffer> last_;
+  size_t burst_ = 1;
+  size_t backlog_ = 0;
+  size_t pushed_ = 0;
+  std::atomic<size_t> received_ = 0;
+  std::atomic<size_t> awaited_ = 0;
+  std::mutex mutex_;
+  std::condition_variable arrived_;
+};
+
+/// What the whole GPU has in use, contexts included; zero without one.
+double gpu_megabytes() {
+  double used = 0;
+  // NOLINTNEXTLINE(bugprone-command-processor): a fixed command
+  const std::unique_ptr<FILE, int (*)(FILE*)> tool(popen("nvidia-smi -i 0 --query-gpu=memory.used --format=csv,noheader,nounits 2>/dev/null", "r"), pclose);
+  std::array<char, 32> line{};
+  if (tool && fgets(line.data(), line.size(), tool.get()) != nullptr) used = std::strtod(line.data(), nullptr);
+  return used * 1.048576;
+}
+
+void measure(const Options& options) {
+  Pipeline pipeline(options);
+  pipeline.warm_up();
+  const Rate rate = median_rate(options.runs, options.seconds, [&](double end) { return pipeline.run([&](size_t) { return now() < end; }); });
+  std::cout << R"({"fps": )" << rate.frames_per_second << R"(, "cpu_us": )" << rate.cpu_seconds_per_frame * 1e6
+            << R"(, "host_mb": )" << resident_megabytes() << R"(, "gpu_mb": )" << gpu_megabytes();
+  if (options.soak_frames > 0) {
+    pipeline.run([&](size_t frames) { return frames < options.soak_frames; });
+    std::cout << R"(, "host_mb_after": )" << resident_megabytes() << R"(, "gpu_mb_after": )" << gpu_megabytes();
+  }
+  std::cout << "}\n";
+  if (!options.picture.empty()) pipeline.save_picture(options.picture);
+}
+
+}  // namespace
+}  // namespace cudaj2k::bench
+
+int main(int argc, char** argv) try {
+  cudaj2k::bench::Options options;
+  CLI::App app("Times cudahtj2kdec in a pipeline.");
+  app.add_option("FILE", options.file)->required();
+  app.add_option("--properties", options.properties, "Of the element, as in gst-launch");
+  app.add_option("--picture", options.picture, "Where to save the last picture");
+  app.add_flag("--system-memory", options.system_memory);
+  app.add_flag("--pageable", options.pageable, "Ignore the allocator that the element offers");
+  app.add_flag("--one-at-a-time", options.one_at_a_time, "Wait for each picture before sending the next frame");
+  app.add_option("--runs", options.runs);
+  app.add_option("--seconds", options.seconds, "Of each run");
+  app.add_option("--soak", options.soak_frames, "Then decode this many frames, and measure memory again");
+  CLI11_PARSE(app, argc, argv);
+  gst_init(nullptr, nullptr);
+  cudaj2k::bench::measure(options);
+  return 0;
+} catch (const std::exception& error) {
+  std::cerr << error.what() << '\n';
+  return 1;
+}
