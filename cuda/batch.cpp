@@ -4,6 +4,8 @@
 #include <cstring>
 #include <utility>
 
+#include "cuda/device/staging.h"
+
 namespace cudaj2k {
 namespace {
 
@@ -19,8 +21,6 @@ bool is_staged(const DecodeRequest& request) {
   return !request.input_pinned || request.input.size() < kSmallInput;
 }
 
-uint32_t warps_for_lanes(size_t lanes) { return static_cast<uint32_t>((lanes + kLanes - 1) / kLanes); }
-
 /// Calls `body` with the first type if `condition` holds, and with the second if not.
 template <class First, class Second, class Body>
 Kernel with_type(bool condition, const Body& body) {
@@ -29,26 +29,18 @@ Kernel with_type(bool condition, const Body& body) {
 
 }  // namespace
 
-uint8_t* BatchDecoder::Buffer::fit(Device& device, size_t bytes) {
-  if (bytes > size_) {
-    // Allocating stalls the whole GPU, so small buffers leap ahead. Large ones leave room for frames to vary.
-    constexpr size_t kLongestLeap = 8 << 20;
-    const size_t size = bytes + std::max(bytes / 16, std::min(3 * bytes, kLongestLeap));
-    memory_.reset();
-    size_ = 0;
-    memory_ = device.allocate(space_, size);
-    size_ = size;
-  }
-  return data();
-}
-
-BatchDecoder::BatchDecoder(std::shared_ptr<Device> device, uint32_t parallel_warps)
-    : device_(std::move(device)), parallel_warps_(parallel_warps), queue_(device_->create_queue()) {}
+BatchDecoder::BatchDecoder(std::shared_ptr<Device> device, uint32_t parallel_warps,
+                           std::shared_ptr<SharedScratch> scratch)
+    : device_(std::move(device)),
+      parallel_warps_(parallel_warps),
+      scratch_(std::move(scratch)),
+      queue_(device_->create_queue()) {}
 
 void BatchDecoder::decode(std::span<DecodeTask* const> tasks, bool urgent, StageTimes* times) {
+  urgent_ = urgent;
   times_ = times;
   try {
-    run(tasks, urgent);
+    run(tasks);
   } catch (const std::exception& failure) {
     for (DecodeTask* task : tasks) task->outcome.error.emplace(Fault::device, failure.what());
     try {
@@ -58,19 +50,21 @@ void BatchDecoder::decode(std::span<DecodeTask* const> tasks, bool urgent, Stage
   }
 }
 
-void BatchDecoder::run(std::span<DecodeTask* const> tasks, bool urgent) {
+void BatchDecoder::run(std::span<DecodeTask* const> tasks) {
   place_frames(tasks);
   lap(nullptr);
-  upload_input();  // First, so that the bytes travel while their headers are parsed.
+  // An urgent frame travels while its headers are parsed. Under load the jobs go first instead,
+  // or they would queue on the bus behind every other batch's frames.
+  if (urgent_) upload_input();
   lap(&StageTimes::upload);
   plan();
-  lap(nullptr);
   const DeviceJobs jobs = upload_jobs();
+  if (!urgent_) upload_input();
   lap(&StageTimes::upload);
-  decode_blocks(jobs);
-  synthesise(jobs);
+  decode_serial_streams(jobs);
+  reconstruct(jobs);
   download();
-  queue_->finish(urgent);
+  queue_->finish(urgent_);
   for (size_t i = 0; i < frames_.size(); ++i) {
     std::string& damage = frames_[i].task.outcome.damage;
     if (reinterpret_cast<const uint32_t*>(status_.data())[i] != 0 && damage.empty())
@@ -113,7 +107,7 @@ void BatchDecoder::upload_input() {
     const Bytes bytes = frame.task.request.input;
     if (bytes.empty()) continue;
     if (device_->is_gpu() && is_staged(frame.task.request)) {
-      std::memcpy(staged_input_.data() + frame.input_offset, bytes.data(), bytes.size());
+      stage(staged_input_.data() + frame.input_offset, bytes.data(), bytes.size());
       if (begin == end) begin = frame.input_offset;
       end = frame.input_offset + bytes.size();
       if (bytes.size() >= kSmallInput) send_staged();
@@ -142,12 +136,12 @@ void BatchDecoder::plan() {
       frame.task.outcome.error = error;
     }
   }
-  jobs_.cut_strips(parallel_warps_);
+  jobs_.cut_strips(parallel_warps_, urgent_);
   if (times_ != nullptr) {
     times_->parse += std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
     times_->frames += frames_.size();
   }
-  scratch_.fit(*device_, jobs_.scratch_bytes);
+  work_.fit(*device_, jobs_.work_bytes);
 }
 
 BatchDecoder::DeviceJobs BatchDecoder::upload_jobs() {
@@ -169,21 +163,45 @@ BatchDecoder::DeviceJobs BatchDecoder::upload_jobs() {
               jobs_.gathered, jobs_.cells, jobs_.syntheses, jobs_.stores, jobs_.strips);
 }
 
-void BatchDecoder::decode_blocks(const DeviceJobs& jobs) {
-  const BlockMemory memory{input_.data(), jobs.gathered, scratch_.data(),
-                           reinterpret_cast<uint32_t*>(status_.data())};
+BlockMemory BatchDecoder::block_memory(const DeviceJobs& jobs, uint8_t* scratch) const {
+  return {input_.data(), jobs.gathered, work_.data(), scratch, reinterpret_cast<uint32_t*>(status_.data())};
+}
+
+/// With the GPU to itself, a small batch finishes sooner spread thinly over a third of its warps.
+int BatchDecoder::busy_lanes(uint32_t blocks) const {
+  constexpr int kShareOfWarps = 3;
+  if (!urgent_ || !device_->is_gpu()) return kLanes;
+  return static_cast<int>(
+      std::min<int64_t>(ceil_div(int64_t{blocks} * kShareOfWarps, parallel_warps_), kLanes));
+}
+
+void BatchDecoder::decode_serial_streams(const DeviceJobs& jobs) {
+  const BlockMemory memory = block_memory(jobs, nullptr);
   const auto blocks = static_cast<uint32_t>(jobs_.ht_blocks.size());
   const auto refined = static_cast<uint32_t>(jobs_.refined_blocks.size());
   if (blocks == 0) return;
-  queue_->launch(ht::QuadKernel{{}, jobs.ht_blocks, blocks, memory, jobs.tables}, warps_for_lanes(blocks));
+  const int lanes = busy_lanes(blocks);
+  queue_->launch(ht::QuadKernel{{}, jobs.ht_blocks, blocks, lanes, memory, jobs.tables},
+                 ceil_div(blocks, lanes));
   lap(&StageTimes::quads);
   if (refined > 0) {
     queue_->launch(ht::RefinementKernel{{}, jobs.ht_blocks, jobs.refined_blocks, refined, memory},
-                   warps_for_lanes(refined));
+                   ceil_div(refined, kLanes));
     lap(&StageTimes::refinement);
   }
-  queue_->launch(ht::SampleKernel{{}, jobs.ht_blocks, memory}, blocks);
+}
+
+void BatchDecoder::reconstruct(const DeviceJobs& jobs) {
+  const std::scoped_lock lock(scratch_->enqueuing);
+  queue_->wait_for(scratch_->last_use);
+  if (jobs_.scratch_bytes > scratch_->planes.size())
+    queue_->finish(urgent_);  // Growing frees what others were using.
+  const BlockMemory memory = block_memory(jobs, scratch_->planes.fit(*device_, jobs_.scratch_bytes));
+  if (!jobs_.ht_blocks.empty())
+    queue_->launch(ht::SampleKernel{{}, jobs.ht_blocks, memory}, jobs_.ht_blocks.size());
   lap(&StageTimes::samples);
+  synthesise(jobs);
+  queue_->signal(scratch_->last_use);
 }
 
 /// A pool hands a picture out again while its last reader may still be queued on the memory's stream.
@@ -192,7 +210,7 @@ void BatchDecoder::wait_for_pictures() {
   for (const Frame& frame : frames_) {
     const std::optional<ForeignHandle>& stream = frame.task.request.picture_stream;
     if (!stream || stream == last) continue;
-    queue_->wait_for(*stream);
+    queue_->wait_for_stream(*stream);
     last = stream;
   }
 }
@@ -213,7 +231,7 @@ void BatchDecoder::synthesise(const DeviceJobs& jobs) {
 Kernel BatchDecoder::picture_kernel(const Launch& launch, const DeviceJobs& jobs) const {
   const Stage& stage = launch.stage;
   const Strip* strips = jobs.strips + launch.first_strip;
-  uint8_t* scratch = scratch_.data();
+  uint8_t* scratch = scratch_->planes.data();
   return with_type<Reversible, Irreversible>(stage.reversible, [&]<class Filter>(Filter) -> Kernel {
     if (stage.kind == Stage::Kind::store) {
       if (stage.colour) return StoreKernel<Filter, 3>{{}, jobs.stores, strips, scratch};

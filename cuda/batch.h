@@ -1,8 +1,10 @@
 // Decodes a batch of frames on one queue, from their bytes to their pictures.
 #pragma once
 
+#include <mutex>
 #include <span>
 
+#include "cuda/device/buffer.h"
 #include "cuda/plan/frame_planner.h"
 #include "cuda/request.h"
 
@@ -13,29 +15,25 @@ struct DecodeTask {
   DecodeOutcome outcome;
 };
 
+/// The planes of coefficients are most of a decoder's memory, and are needed only for a batch's last, short
+/// kernels. So batches take turns with them, ordered on the device with no wait on the host.
+struct SharedScratch {
+  std::mutex enqueuing;
+  Buffer planes{Space::device};
+  Fence last_use;
+};
+
 /// Its memory grows to fit the largest batch and is then reused.
 class BatchDecoder {
  public:
-  BatchDecoder(std::shared_ptr<Device> device, uint32_t parallel_warps);
+  BatchDecoder(std::shared_ptr<Device> device, uint32_t parallel_warps,
+               std::shared_ptr<SharedScratch> scratch = std::make_shared<SharedScratch>());
 
-  /// Gives every task an outcome; a bad frame fails alone. If `urgent`, it spends a core on returning sooner.
-  /// With `times`, it runs the stages one at a time and adds what each took.
+  /// Gives every task an outcome; a bad frame fails alone. If `urgent`, it trades efficiency for returning
+  /// sooner. With `times`, it runs the stages one at a time and adds what each took.
   void decode(std::span<DecodeTask* const> tasks, bool urgent, StageTimes* times = nullptr);
 
  private:
-  class Buffer {
-   public:
-    explicit Buffer(Space space) : space_(space) {}
-    uint8_t* data() const { return memory_.get(); }
-    /// Loses the content if it grows.
-    uint8_t* fit(Device& device, size_t bytes);
-
-   private:
-    Space space_;
-    Memory memory_;
-    size_t size_ = 0;
-  };
-
   struct Frame {
     DecodeTask& task;
     size_t input_offset;
@@ -58,12 +56,15 @@ class BatchDecoder {
     return device_->is_gpu() && !request.picture_stream;
   }
 
-  void run(std::span<DecodeTask* const> tasks, bool urgent);
+  void run(std::span<DecodeTask* const> tasks);
   void place_frames(std::span<DecodeTask* const> tasks);
   void upload_input();
   void plan();
   DeviceJobs upload_jobs();
-  void decode_blocks(const DeviceJobs& jobs);
+  BlockMemory block_memory(const DeviceJobs& jobs, uint8_t* scratch) const;
+  int busy_lanes(uint32_t blocks) const;
+  void decode_serial_streams(const DeviceJobs& jobs);
+  void reconstruct(const DeviceJobs& jobs);
   void wait_for_pictures();
   void synthesise(const DeviceJobs& jobs);
   Kernel picture_kernel(const Launch& launch, const DeviceJobs& jobs) const;
@@ -75,13 +76,15 @@ class BatchDecoder {
   FramePlanner planner_;
   JobLists jobs_;
   std::vector<Frame> frames_;
+  bool urgent_ = false;
   StageTimes* times_ = nullptr;
 
   Buffer staged_input_{Space::pinned};
   Buffer input_{Space::device};
   Buffer staged_jobs_{Space::pinned};
   Buffer device_jobs_{Space::device};
-  Buffer scratch_{Space::device};
+  Buffer work_{Space::device};
+  std::shared_ptr<SharedScratch> scratch_;
   Buffer pictures_{Space::device};
   Buffer status_{Space::pinned};  ///< Kernels write it only for a damaged block, so it needs no copy.
   std::unique_ptr<Queue> queue_;

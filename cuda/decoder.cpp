@@ -5,9 +5,6 @@
 namespace cudaj2k {
 namespace {
 
-/// Input, quad records, 32-bit bands and the planes between levels, for a lossless frame.
-constexpr size_t kScratchBytesPerSample = 7;
-
 /// Keeps offsets into a batch's input within 32 bits.
 constexpr size_t kBatchInputBytes = 1 << 30;
 
@@ -27,24 +24,31 @@ Decoder::Decoder(std::shared_ptr<Device> device)
 
 Decoder::~Decoder() { discard(); }
 
-size_t Decoder::prepare(const PictureLayout& layout, bool on_device) {
+size_t Decoder::prepare(const PictureLayout& layout, FrameCost cost, bool on_device) {
   const size_t samples = samples_of(layout);
-  const size_t affordable =
-      std::max<size_t>(capacity_.memory / (samples * kScratchBytesPerSample + layout.size), 1);
-  // Downloads are bound by the bus long before the kernels, and each frame in flight pins host memory.
-  const size_t queues =
-      on_device || !device_->is_gpu() ? capacity_.queues : std::min<size_t>(capacity_.queues, 3);
-  const size_t workers = std::min(queues, affordable);
-  const size_t batch = std::clamp<size_t>(capacity_.batch_samples / samples, 1,
-                                          std::min(capacity_.batch_frames, affordable / workers));
+  size_t workers = capacity_.queues;
+  size_t batch =
+      std::clamp(capacity_.batch_samples / samples, capacity_.least_batch, capacity_.largest_batch);
+  if (device_->is_gpu() && !on_device) {
+    // The bus limits downloads long before the kernels do, and each frame in flight pins host memory.
+    workers /= 2;
+    batch = std::clamp<size_t>(capacity_.batch_samples / samples, 1, batch);
+  }
+  const auto depth = [&] { return (workers + 1) * batch; };  // One batch gathers while the others run.
+  const auto memory = [&] {
+    return depth() * layout.size +
+           batch * (workers * cost.work + std::min(workers, capacity_.streaming_batches) * cost.scratch);
+  };
+  while (memory() > capacity_.memory && workers * batch > 1) --(batch > 1 ? batch : workers);
 
   std::vector<std::unique_ptr<Worker>> retired;  // They stop after the lock is released.
   const std::scoped_lock lock(mutex_);
   worker_limit_ = workers;
   batch_samples_ = batch * samples;
   for (; workers_.size() > workers; workers_.pop_back()) retired.push_back(std::move(workers_.back()));
+  scratches_.resize(std::min(scratches_.size(), workers));
   worker_called_ = false;
-  return (workers + knob("X", 1)) * batch;  // One batch gathers while the others run.
+  return memory() > capacity_.memory ? 1 : depth();
 }
 
 void Decoder::submit(DecodeRequest request) {
@@ -61,21 +65,28 @@ void Decoder::call_worker() {
   auto idle = std::ranges::find_if(workers_, &Worker::idle);
   if (idle == workers_.end()) {
     if (workers_.size() >= worker_limit_) return;
-    auto worker = std::make_unique<Worker>();
-    worker->batches = std::make_unique<BatchDecoder>(device_, capacity_.parallel_warps);
-    worker->thread = std::jthread([this, &own = *worker](const std::stop_token& stop) { work(own, stop); });
-    idle = workers_.insert(idle, std::move(worker));
+    add_worker();
+    idle = std::prev(workers_.end());
   }
   (*idle)->idle = false;
   (*idle)->wake.notify_one();
   worker_called_ = true;
 }
 
+void Decoder::add_worker() {
+  const size_t turn = workers_.size() % capacity_.streaming_batches;
+  if (turn == scratches_.size()) scratches_.push_back(std::make_shared<SharedScratch>());
+  auto worker = std::make_unique<Worker>();
+  worker->batches = std::make_unique<BatchDecoder>(device_, capacity_.parallel_warps, scratches_[turn]);
+  worker->thread = std::jthread([this, &own = *worker](const std::stop_token& stop) { work(own, stop); });
+  workers_.push_back(std::move(worker));
+}
+
 void Decoder::take_batch(std::vector<DecodeTask*>& batch) {
   batch.clear();
   size_t samples = 0;
   size_t bytes = 0;
-  for (; taken_ < submitted_ && batch.size() < capacity_.batch_frames; ++taken_) {
+  for (; taken_ < submitted_ && batch.size() < capacity_.largest_batch; ++taken_) {
     DecodeTask& task = slot(taken_).task;
     samples += samples_of(*task.request.layout);
     bytes += task.request.input.size();
@@ -94,12 +105,15 @@ void Decoder::work(Worker& worker, const std::stop_token& stop) {
       take_batch(batch);
       if (taken_ < submitted_) call_worker();
       const bool alone = submitted_ - finished_ == 1;
+      lone_frame_running_ = alone && device_->is_gpu();
       lock.unlock();
-      worker.batches->decode(batch, alone || knob("SPIN", 0));
+      if (alone) progress_.notify_all();
+      worker.batches->decode(batch, alone);
       lock.lock();
       for (size_t i = 0; i < batch.size(); ++i) slot(first + i).done = true;
       if (first != finished_) continue;
       while (finished_ < taken_ && slot(finished_).done) ++finished_;
+      lone_frame_running_ = false;
       progress_.notify_all();
     }
     worker.idle = true;
@@ -107,8 +121,15 @@ void Decoder::work(Worker& worker, const std::stop_token& stop) {
 }
 
 bool Decoder::wait_until_ready(const std::stop_token& stop) {
-  std::unique_lock lock(mutex_);
-  return progress_.wait(lock, stop, [&] { return ready(); }) && !stop.stop_requested();
+  while (!ready() && !stop.stop_requested()) {
+    if (lone_frame_running_) {
+      std::this_thread::yield();  // Being woken would add a tenth to its time.
+    } else {
+      std::unique_lock lock(mutex_);
+      progress_.wait(lock, stop, [&] { return ready() || lone_frame_running_; });
+    }
+  }
+  return !stop.stop_requested();
 }
 
 DecodeOutcome Decoder::receive() {

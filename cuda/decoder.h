@@ -25,9 +25,9 @@ class Decoder {
   /// Waits for the batches that have started.
   ~Decoder();
 
-  /// Fits the workers to pictures of this size within the device's memory, and returns how many frames
-  /// in flight keep them busy. Call it with none in flight.
-  size_t prepare(const PictureLayout& layout, bool on_device);
+  /// Fits the workers to frames like this within the device's memory, and returns how many frames in flight
+  /// keep them busy. Call it with none in flight.
+  size_t prepare(const PictureLayout& layout, FrameCost cost, bool on_device);
 
   /// For fewer than kMaxInFlight frames in flight.
   void submit(DecodeRequest request);
@@ -61,6 +61,7 @@ class Decoder {
 
   Slot& slot(uint64_t number) { return slots_[number % kMaxInFlight]; }
   void call_worker();
+  void add_worker();
   void work(Worker& worker, const std::stop_token& stop);
   void take_batch(std::vector<DecodeTask*>& batch);
 
@@ -78,6 +79,8 @@ class Decoder {
   std::atomic<uint64_t> finished_ = 0;  ///< Up to the first that is not done.
   std::atomic<uint64_t> received_ = 0;
   bool worker_called_ = false;  ///< One is on its way to the waiting frames.
+  std::atomic<bool> lone_frame_running_ = false;
+  std::vector<std::shared_ptr<SharedScratch>> scratches_;
   std::vector<std::unique_ptr<Worker>> workers_;
 };
 

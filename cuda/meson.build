@@ -11,6 +11,7 @@ engine_sources = files(
   'components.cpp',
   'decoder.cpp',
   'device/cpu_device.cpp',
+  'device/staging.cpp',
   'device/thread_pool.cpp',
   'plan/block_planner.cpp',
   'plan/frame_planner.cpp',

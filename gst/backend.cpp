@@ -9,23 +9,29 @@
 namespace cudaj2k {
 
 GType Backend::choice_type() {
-  static constexpr std::array<GEnumValue, 4> kValues = {{{kAuto, "The GPU if there is one, or else the CPU with a warning", "auto"},
-                                                         {kCuda, "The GPU", "cuda"},
-                                                         {kCpu, "The CPU", "cpu"},
-                                                         {}}};
+  static constexpr std::array<GEnumValue, 4> kValues = {
+      {{kAuto, "The GPU if there is one, or else the CPU with a warning", "auto"},
+       {kCuda, "The GPU", "cuda"},
+       {kCpu, "The CPU", "cpu"},
+       {}}};
   static const GType type = g_enum_register_static("CudaJ2kBackend", kValues.data());
   return type;
 }
 
 void Backend::install_properties(GObjectClass* klass) {
   const auto before_start = static_cast<GParamFlags>(G_PARAM_READWRITE | GST_PARAM_MUTABLE_READY);
-  g_object_class_install_property(klass, kBackend, g_param_spec_enum("backend", "Backend", "Where to run", choice_type(), kAuto, before_start));
+  g_object_class_install_property(
+      klass, kBackend,
+      g_param_spec_enum("backend", "Backend", "Where to run", choice_type(), kAuto, before_start));
   g_object_class_install_property(
       klass, kCudaDeviceId,
-      g_param_spec_int("cuda-device-id", "CUDA device", "The GPU to use; -1 takes the neighbours' or else the first", -1, G_MAXINT, -1, before_start));
-  g_object_class_install_property(
-      klass, kActiveBackend,
-      g_param_spec_enum("active-backend", "Active backend", "Where the element runs; auto until it has started", choice_type(), kAuto, G_PARAM_READABLE));
+      g_param_spec_int("cuda-device-id", "CUDA device",
+                       "The GPU to use; -1 takes the neighbours' or else the first", -1, G_MAXINT, -1,
+                       before_start));
+  g_object_class_install_property(klass, kActiveBackend,
+                                  g_param_spec_enum("active-backend", "Active backend",
+                                                    "Where the element runs; auto until it has started",
+                                                    choice_type(), kAuto, G_PARAM_READABLE));
 }
 
 void Backend::set_property(guint id, const GValue* value) {

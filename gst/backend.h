@@ -19,7 +19,9 @@ class Backend {
   void open(GstElement* element);
   void close();
 
-  void set_context(GstElement* element, GstContext* context) { cuda_.set_context(element, context, device_id_); }
+  void set_context(GstElement* element, GstContext* context) {
+    cuda_.set_context(element, context, device_id_);
+  }
 
   /// These are for use while open.
   const std::shared_ptr<Device>& device() const { return device_; }

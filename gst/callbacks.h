@@ -22,7 +22,9 @@ Result guarded(void* element, Result on_failure, const Body& body) noexcept {
 
 class StreamLock {
  public:
-  explicit StreamLock(GstVideoDecoder* element) : element_(element) { GST_VIDEO_DECODER_STREAM_LOCK(element_); }
+  explicit StreamLock(GstVideoDecoder* element) : element_(element) {
+    GST_VIDEO_DECODER_STREAM_LOCK(element_);
+  }
   StreamLock(const StreamLock&) = delete;
   StreamLock& operator=(const StreamLock&) = delete;
   ~StreamLock() { GST_VIDEO_DECODER_STREAM_UNLOCK(element_); }

@@ -7,7 +7,9 @@
 namespace cudaj2k {
 namespace {
 
-GstCudaContext* as_cuda(const std::shared_ptr<GstObject>& context) { return GST_CUDA_CONTEXT_CAST(context.get()); }
+GstCudaContext* as_cuda(const std::shared_ptr<GstObject>& context) {
+  return GST_CUDA_CONTEXT_CAST(context.get());
+}
 
 /// The steps of GStreamer's protocol, short of making a context. Offers arrive through set_context.
 void ask_neighbours(GstElement* element) {
@@ -34,7 +36,9 @@ std::shared_ptr<Device> CudaInterop::open(GstElement* element, int device_id) {
   if (!gst_cuda_load_library()) return open_cuda_device(std::max(device_id, 0));
   gst_cuda_memory_init_once();
   if (!active()) ask_neighbours(element);
-  if (!active()) gst_element_post_message(element, gst_message_new_need_context(GST_OBJECT(element), GST_CUDA_CONTEXT_TYPE));
+  if (!active())
+    gst_element_post_message(element,
+                             gst_message_new_need_context(GST_OBJECT(element), GST_CUDA_CONTEXT_TYPE));
 
   std::unique_lock lock(mutex_);
   in_use_ = true;
@@ -43,12 +47,14 @@ std::shared_ptr<Device> CudaInterop::open(GstElement* element, int device_id) {
   const int ordinal = std::max(device_id, 0);
   std::shared_ptr<Device> device = open_cuda_device(ordinal);
   CUdevice gpu = 0;
-  if (CuInit(0) != CUDA_SUCCESS || CuDeviceGet(&gpu, ordinal) != CUDA_SUCCESS) throw Error(Fault::device, "GStreamer cannot open GPU ", ordinal);
+  if (CuInit(0) != CUDA_SUCCESS || CuDeviceGet(&gpu, ordinal) != CUDA_SUCCESS)
+    throw Error(Fault::device, "GStreamer cannot open GPU ", ordinal);
   GstCudaContext* wrapped = gst_cuda_context_new_wrapped(static_cast<CUcontext>(device->context()), gpu);
   if (wrapped == nullptr) throw Error(Fault::device, "GStreamer cannot use the context of GPU ", ordinal);
   context_.reset(GST_OBJECT(wrapped), gst_object_unref);
   lock.unlock();
-  gst_element_post_message(element, gst_message_new_have_context(GST_OBJECT(element), gst_context_new_cuda_context(wrapped)));
+  gst_element_post_message(
+      element, gst_message_new_have_context(GST_OBJECT(element), gst_context_new_cuda_context(wrapped)));
   return device;
 }
 
@@ -62,7 +68,8 @@ void CudaInterop::set_context(GstElement* element, GstContext* offer, int device
   if (!gst_context_has_context_type(offer, GST_CUDA_CONTEXT_TYPE) || !gst_cuda_load_library()) return;
   const std::scoped_lock lock(mutex_);
   GstCudaContext* offered = nullptr;
-  if (in_use_ || !gst_cuda_handle_set_context(element, offer, device_id, &offered) || offered == nullptr) return;
+  if (in_use_ || !gst_cuda_handle_set_context(element, offer, device_id, &offered) || offered == nullptr)
+    return;
   context_.reset(GST_OBJECT(offered), gst_object_unref);
 }
 
@@ -73,7 +80,8 @@ bool CudaInterop::answer_context_query(GstElement* element, GstQuery* query) con
 
 Ref<GstBufferPool> CudaInterop::pool(Ref<GstBufferPool> offered) const {
   GstCudaContext* own = as_cuda(context());
-  const bool fits = offered && GST_IS_CUDA_BUFFER_POOL(offered.get()) && GST_CUDA_BUFFER_POOL(offered.get())->context == own;
+  const bool fits = offered && GST_IS_CUDA_BUFFER_POOL(offered.get()) &&
+                    GST_CUDA_BUFFER_POOL(offered.get())->context == own;
   if (fits && !gst_buffer_pool_is_active(offered.get())) return offered;
   return Ref<GstBufferPool>(gst_cuda_buffer_pool_new(own));
 }
@@ -93,6 +101,8 @@ ForeignHandle CudaInterop::stream_of(GstMemory* memory) {
   return gst_cuda_stream_get_handle(gst_cuda_memory_get_stream(GST_CUDA_MEMORY_CAST(memory)));
 }
 
-void CudaInterop::mark_complete(GstMemory* memory) { GST_MEMORY_FLAG_UNSET(memory, GST_CUDA_MEMORY_TRANSFER_NEED_SYNC); }
+void CudaInterop::mark_complete(GstMemory* memory) {
+  GST_MEMORY_FLAG_UNSET(memory, GST_CUDA_MEMORY_TRANSFER_NEED_SYNC);
+}
 
 }  // namespace cudaj2k

@@ -2,9 +2,9 @@
 
 #include <utility>
 
+#include "gst/callbacks.h"
 #include "gst/pinned_allocator.h"
 #include "gst/plugin.h"
-#include "gst/callbacks.h"
 
 namespace cudaj2k {
 namespace {
@@ -62,7 +62,8 @@ size_t DecodeSession::depth() const {
 /// Queues a frame: for decoding, or, if it is late or bad, for dropping once those before it have left.
 void DecodeSession::admit(GstVideoCodecFrame* frame) {
   const int reduce = settings_.reduce;
-  const bool decodable = gst_video_decoder_get_max_decode_time(element_, frame) >= 0 && get_ready_for(frame, reduce);
+  const bool decodable =
+      gst_video_decoder_get_max_decode_time(element_, frame) >= 0 && get_ready_for(frame, reduce);
   Pending& pending = pending_.emplace_back();
   pending.frame = frame;
   pending.reduce = reduce;
@@ -78,6 +79,7 @@ bool DecodeSession::get_ready_for(GstVideoCodecFrame* frame, int reduce) {
     follow_downstream();
     if (stream == output_.stream()) return true;
     note(drain());
+    cost_ = estimate_cost(header_, reduce);
     const std::optional<OutputFormat> format = output_.choose(stream);
     if (format && negotiate(stream, *format)) return true;
     report_refusal(frame, stream);
@@ -90,8 +92,10 @@ bool DecodeSession::get_ready_for(GstVideoCodecFrame* frame, int reduce) {
 bool DecodeSession::negotiate(const StreamFormat& stream, const OutputFormat& format) {
   if (!output_.negotiate(stream, format, input_.get())) return false;
   const GstVideoInfo& info = output_.info();
-  if (pending_.empty()) best_depth_ = decoder_.prepare(picture_layout(stream, info), format.cuda_memory);
-  // No frame waits for a later one, so the least latency is the time to decode it: under a frame, in real time.
+  if (pending_.empty())
+    best_depth_ = decoder_.prepare(picture_layout(stream, info), cost_, format.cuda_memory);
+  // No frame waits for a later one, so the least latency is the time to decode it: under a frame, in real
+  // time.
   const GstClockTime period = info.fps_n > 0 ? gst_util_uint64_scale(GST_SECOND, info.fps_d, info.fps_n) : 0;
   gst_video_decoder_set_latency(element_, period, period * depth());
   return true;
@@ -108,7 +112,8 @@ void DecodeSession::follow_downstream() {
   if (changed) decoder_.discard();
   if (!format || !negotiate(*stream, *format)) {
     output_.forget();
-    if (!pending_.empty()) note(GST_PAD_IS_FLUSHING(element_->srcpad) ? GST_FLOW_FLUSHING : GST_FLOW_NOT_NEGOTIATED);
+    if (!pending_.empty())
+      note(GST_PAD_IS_FLUSHING(element_->srcpad) ? GST_FLOW_FLUSHING : GST_FLOW_NOT_NEGOTIATED);
     abandon_all();
     return;
   }
@@ -151,7 +156,9 @@ void DecodeSession::finish_oldest(const DecodeOutcome& outcome) {
     return;
   }
   if (!outcome.damage.empty()) {
-    GST_ELEMENT_WARNING(element_, STREAM, DECODE, ("Frame %u is damaged: %s", frame->system_frame_number, outcome.damage.c_str()), (nullptr));
+    GST_ELEMENT_WARNING(element_, STREAM, DECODE,
+                        ("Frame %u is damaged: %s", frame->system_frame_number, outcome.damage.c_str()),
+                        (nullptr));
     GST_VIDEO_CODEC_FRAME_FLAG_SET(frame, GST_VIDEO_CODEC_FRAME_FLAG_CORRUPTED);
   }
   output_.complete_picture(frame, pending.picture);
@@ -178,7 +185,8 @@ void DecodeSession::abandon_all() {
   }
 }
 
-/// One frame that claims a huge or odd format may just be damaged. A few in a row mean that the stream cannot play.
+/// One frame that claims a huge or odd format may just be damaged. A few in a row mean that the stream cannot
+/// play.
 bool DecodeSession::is_hopeless() {
   constexpr int kMostFailuresInARow = 3;
   return ++failures_in_a_row_ > kMostFailuresInARow || !delivered_any_;
@@ -190,7 +198,8 @@ void DecodeSession::report(const GstVideoCodecFrame* frame, const Error& error) 
     note(GST_FLOW_ERROR);
     return;
   }
-  GST_ELEMENT_WARNING(element_, STREAM, DECODE, ("Frame %u is dropped: %s", frame->system_frame_number, error.what()), (nullptr));
+  GST_ELEMENT_WARNING(element_, STREAM, DECODE,
+                      ("Frame %u is dropped: %s", frame->system_frame_number, error.what()), (nullptr));
 }
 
 void DecodeSession::report_refusal(const GstVideoCodecFrame* frame, const StreamFormat& stream) {
@@ -217,7 +226,8 @@ void DecodeSession::deliver_when_input_pauses(const std::stop_token& stop) {
     if (!decoder_.ready() || start < input_expected_until_.load()) continue;
     if (!guarded(element_, false, [&] { return deliver(), true; })) return;
     // The lock is not fair. If downstream made us wait, input may be waiting too, and should go first.
-    if (const Clock::time_point end = Clock::now(); end - start > kInputGap) input_expected_until_ = end + kInputGap;
+    if (const Clock::time_point end = Clock::now(); end - start > kInputGap)
+      input_expected_until_ = end + kInputGap;
   }
 }
 

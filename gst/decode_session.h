@@ -64,6 +64,7 @@ class DecodeSession {
   Header header_;
   std::deque<Pending> pending_;  ///< The oldest is always one that is being decoded.
   Decoder decoder_;
+  FrameCost cost_;
   size_t best_depth_ = 1;
   GstFlowReturn flow_ = GST_FLOW_OK;  ///< The first failure that upstream has not heard of.
   bool delivered_any_ = false;

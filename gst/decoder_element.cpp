@@ -90,21 +90,26 @@ gboolean flush(GstVideoDecoder* element) {
   return TRUE;
 }
 
-gboolean decide_allocation(GstVideoDecoder* element, GstQuery* query) { return state_of(element).session->decide_allocation(query); }
+gboolean decide_allocation(GstVideoDecoder* element, GstQuery* query) {
+  return state_of(element).session->decide_allocation(query);
+}
 
 gboolean propose_allocation(GstVideoDecoder* element, GstQuery* query) {
-  if (GstAllocator* pinned = state_of(element).backend.pinned_allocator()) gst_query_add_allocation_param(query, pinned, nullptr);
+  if (GstAllocator* pinned = state_of(element).backend.pinned_allocator())
+    gst_query_add_allocation_param(query, pinned, nullptr);
   return base().propose_allocation(element, query);
 }
 
 /// The default would pass downstream's size upstream, though `reduce` makes the two differ.
 GstCaps* getcaps(GstVideoDecoder* element, GstCaps* filter) {
   Ref<GstCaps> all(gst_pad_get_pad_template_caps(element->sinkpad));
-  return filter != nullptr ? gst_caps_intersect_full(filter, all.get(), GST_CAPS_INTERSECT_FIRST) : all.release();
+  return filter != nullptr ? gst_caps_intersect_full(filter, all.get(), GST_CAPS_INTERSECT_FIRST)
+                           : all.release();
 }
 
 bool answer_context_query(GstVideoDecoder* element, GstQuery* query) {
-  return GST_QUERY_TYPE(query) == GST_QUERY_CONTEXT && state_of(element).backend.cuda().answer_context_query(GST_ELEMENT(element), query);
+  return GST_QUERY_TYPE(query) == GST_QUERY_CONTEXT &&
+         state_of(element).backend.cuda().answer_context_query(GST_ELEMENT(element), query);
 }
 
 gboolean sink_query(GstVideoDecoder* element, GstQuery* query) {
@@ -128,21 +133,26 @@ void install_properties(GObjectClass* klass) {
   Backend::install_properties(klass);
   g_object_class_install_property(
       klass, kReduce,
-      g_param_spec_int("reduce", "Reduce", "Halve the picture's size this many times, by dropping wavelet levels", 0, kMaxLevels, 0,
-                       static_cast<GParamFlags>(G_PARAM_READWRITE | GST_PARAM_MUTABLE_PLAYING)));
+      g_param_spec_int("reduce", "Reduce",
+                       "Halve the picture's size this many times, by dropping wavelet levels", 0, kMaxLevels,
+                       0, static_cast<GParamFlags>(G_PARAM_READWRITE | GST_PARAM_MUTABLE_PLAYING)));
   g_object_class_install_property(
       klass, kMaxFramesInFlight,
-      g_param_spec_uint("max-frames-in-flight", "Maximum frames in flight",
-                        "Decode at most this many frames at once; 0 takes as many as help and fit the device's memory", 0, G_MAXUINT, 0,
-                        static_cast<GParamFlags>(G_PARAM_READWRITE | GST_PARAM_MUTABLE_READY)));
+      g_param_spec_uint(
+          "max-frames-in-flight", "Maximum frames in flight",
+          "Decode at most this many frames at once; 0 takes as many as help and fit the device's memory", 0,
+          G_MAXUINT, 0, static_cast<GParamFlags>(G_PARAM_READWRITE | GST_PARAM_MUTABLE_READY)));
 }
 
 void describe_element(GstElementClass* klass) {
   gst_element_class_set_static_metadata(klass, "CUDA HTJ2K decoder", "Codec/Decoder/Video/Image/Hardware",
-                                        "Decodes High-Throughput JPEG 2000 on the GPU", "The cudaj2k authors");
+                                        "Decodes High-Throughput JPEG 2000 on the GPU",
+                                        "The cudaj2k authors");
   const Ref<GstCaps> input(gst_caps_from_string("image/x-jpc; image/x-j2c; image/jp2"));
-  gst_element_class_add_pad_template(klass, gst_pad_template_new("sink", GST_PAD_SINK, GST_PAD_ALWAYS, input.get()));
-  gst_element_class_add_pad_template(klass, gst_pad_template_new("src", GST_PAD_SRC, GST_PAD_ALWAYS, output_template_caps().get()));
+  gst_element_class_add_pad_template(klass,
+                                     gst_pad_template_new("sink", GST_PAD_SINK, GST_PAD_ALWAYS, input.get()));
+  gst_element_class_add_pad_template(
+      klass, gst_pad_template_new("src", GST_PAD_SRC, GST_PAD_ALWAYS, output_template_caps().get()));
 }
 
 void decoder_class_init(CudaHtj2kDecClass* klass) {
@@ -176,6 +186,8 @@ void decoder_init(CudaHtj2kDec* self) {
 }  // namespace
 
 // Above openjpegdec, so that decodebin picks it.
-bool register_decoder(GstPlugin* plugin) { return gst_element_register(plugin, "cudahtj2kdec", GST_RANK_PRIMARY + 1, decoder_get_type()); }
+bool register_decoder(GstPlugin* plugin) {
+  return gst_element_register(plugin, "cudahtj2kdec", GST_RANK_PRIMARY + 1, decoder_get_type());
+}
 
 }  // namespace cudaj2k

@@ -7,17 +7,29 @@
 namespace cudaj2k {
 namespace {
 
-/// The decoder never writes between the rows, and a sink that saves whole buffers must not get stale memory there.
+/// The decoder never writes between the rows, and a sink that saves whole buffers must not get stale memory
+/// there.
 void clear_padding(uint8_t* picture, const PictureLayout& layout) {
   size_t written = 0;
   for (const PicturePlane& plane : layout.planes) {
     std::memset(picture + written, 0, plane.offset - written);
     for (size_t y = 0; y < plane.rows && plane.row_bytes < plane.pitch; ++y) {
-      std::memset(picture + plane.offset + y * plane.pitch + plane.row_bytes, 0, plane.pitch - plane.row_bytes);
+      std::memset(picture + plane.offset + y * plane.pitch + plane.row_bytes, 0,
+                  plane.pitch - plane.row_bytes);
     }
     written = plane.offset + size_t{plane.pitch} * plane.rows;
   }
   std::memset(picture + written, 0, layout.size - written);
+}
+
+void mark_full_range(GstVideoInfo& info) {
+  if (info.colorimetry.matrix ==
+      GST_VIDEO_COLOR_MATRIX_UNKNOWN) {  // Readers ignore a range without a matrix.
+    GstVideoInfo usual;
+    gst_video_info_set_format(&usual, GST_VIDEO_INFO_FORMAT(&info), info.width, info.height);
+    info.colorimetry = usual.colorimetry;
+  }
+  info.colorimetry.range = GST_VIDEO_COLOR_RANGE_0_255;
 }
 
 }  // namespace
@@ -27,12 +39,14 @@ std::optional<OutputFormat> DecoderOutput::choose(const StreamFormat& stream) co
   return choose_output(stream, downstream.get(), backend_.device()->is_gpu() && backend_.cuda().active());
 }
 
-bool DecoderOutput::negotiate(const StreamFormat& stream, const OutputFormat& format, GstVideoCodecState* input) {
+bool DecoderOutput::negotiate(const StreamFormat& stream, const OutputFormat& format,
+                              GstVideoCodecState* input) {
   stream_.reset();
   format_ = format;
-  const Ref<GstVideoCodecState> state(gst_video_decoder_set_output_state(element_, format.format, stream.width, stream.height, input));
+  const Ref<GstVideoCodecState> state(
+      gst_video_decoder_set_output_state(element_, format.format, stream.width, stream.height, input));
   if (!state) return false;
-  if (stream.full_range) state->info.colorimetry.range = GST_VIDEO_COLOR_RANGE_0_255;
+  if (stream.full_range) mark_full_range(state->info);
   info_ = state->info;
   state->caps = gst_video_info_to_caps(&state->info);
   if (format.cuda_memory) mark_as_cuda_memory(state->caps);
@@ -46,12 +60,15 @@ bool DecoderOutput::decide_allocation(GstQuery* query) {
   gst_query_parse_allocation(query, &caps, nullptr);
   GstBufferPool* offered = nullptr;
   guint least = 0;
-  if (gst_query_get_n_allocation_pools(query) > 0) gst_query_parse_nth_allocation_pool(query, 0, &offered, nullptr, &least, nullptr);
+  if (gst_query_get_n_allocation_pools(query) > 0)
+    gst_query_parse_nth_allocation_pool(query, 0, &offered, nullptr, &least, nullptr);
   while (gst_query_get_n_allocation_pools(query) > 0) gst_query_remove_nth_allocation_pool(query, 0);
 
-  // In system memory our own pool serves best: it is pinned, and has no limit for the frames in flight to hit.
+  // In system memory our own pool serves best: it is pinned, and has no limit for the frames in flight to
+  // hit.
   Ref<GstBufferPool> pool(offered);
-  pool = format_.cuda_memory ? backend_.cuda().pool(std::move(pool)) : Ref<GstBufferPool>(gst_video_buffer_pool_new());
+  pool = format_.cuda_memory ? backend_.cuda().pool(std::move(pool))
+                             : Ref<GstBufferPool>(gst_video_buffer_pool_new());
   GstStructure* config = gst_buffer_pool_get_config(pool.get());
   gst_buffer_pool_config_set_params(config, caps, info_.size, least, 0);
   gst_buffer_pool_config_add_option(config, GST_BUFFER_POOL_OPTION_VIDEO_META);
@@ -69,12 +86,15 @@ bool DecoderOutput::decide_allocation(GstQuery* query) {
   return true;
 }
 
-GstFlowReturn DecoderOutput::attach_picture(GstVideoCodecFrame* frame, std::optional<Mapping>& mapping, DecodeRequest& request) {
+GstFlowReturn DecoderOutput::attach_picture(GstVideoCodecFrame* frame, std::optional<Mapping>& mapping,
+                                            DecodeRequest& request) {
   mapping.reset();
   gst_clear_buffer(&frame->output_buffer);
   const GstFlowReturn flow = gst_buffer_pool_acquire_buffer(pool_.get(), &frame->output_buffer, nullptr);
   if (flow == GST_FLOW_FLUSHING) return flow;
-  if (flow != GST_FLOW_OK || !mapping.emplace(frame->output_buffer, format_.cuda_memory ? CudaInterop::write_flags() : GST_MAP_WRITE)) {
+  if (flow != GST_FLOW_OK ||
+      !mapping.emplace(frame->output_buffer,
+                       format_.cuda_memory ? CudaInterop::write_flags() : GST_MAP_WRITE)) {
     throw Error(Fault::device, "there is no memory for a picture");
   }
   if (!layout_) {

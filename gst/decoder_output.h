@@ -26,7 +26,8 @@ class DecoderOutput {
   bool decide_allocation(GstQuery* query);
 
   /// Gives the frame an output buffer, maps it and points the request at it.
-  GstFlowReturn attach_picture(GstVideoCodecFrame* frame, std::optional<Mapping>& mapping, DecodeRequest& request);
+  GstFlowReturn attach_picture(GstVideoCodecFrame* frame, std::optional<Mapping>& mapping,
+                               DecodeRequest& request);
 
   /// Makes a decoded picture ready for downstream, and ends its mapping.
   void complete_picture(GstVideoCodecFrame* frame, std::optional<Mapping>& mapping) const;

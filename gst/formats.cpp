@@ -15,32 +15,38 @@ struct Candidate {
 
 /// For any one stream, the formats that hold it come smallest first.
 constexpr std::array<Candidate, 32> kCandidates = {{
-    {"GRAY8", false},     {"GRAY16_LE", false}, {"GBR", true},        {"GBR_10LE", true},   {"GBR_12LE", true},
-    {"GBR_16LE", true},   {"GBRA", true},       {"GBRA_10LE", false}, {"GBRA_12LE", false}, {"RGBA64_LE", false},
-    {"I420", true},       {"I420_10LE", true},  {"I420_12LE", true},  {"P016_LE", true},    {"Y41B", false},
-    {"Y42B", true},       {"I422_10LE", true},  {"I422_12LE", true},  {"Y444", true},       {"Y444_10LE", true},
-    {"Y444_12LE", true},  {"Y444_16LE", true},  {"A420", false},      {"A420_10LE", false}, {"A420_16LE", false},
-    {"A422", false},      {"A422_10LE", false}, {"A422_16LE", false}, {"A444", false},      {"A444_10LE", false},
-    {"A444_16LE", false}, {"AYUV64", false},
+    {"GRAY8", false},     {"GRAY16_LE", false}, {"GBR", true},        {"GBR_10LE", true},
+    {"GBR_12LE", true},   {"GBR_16LE", true},   {"GBRA", true},       {"GBRA_10LE", false},
+    {"GBRA_12LE", false}, {"RGBA64_LE", false}, {"I420", true},       {"I420_10LE", true},
+    {"I420_12LE", true},  {"P016_LE", true},    {"Y41B", false},      {"Y42B", true},
+    {"I422_10LE", true},  {"I422_12LE", true},  {"Y444", true},       {"Y444_10LE", true},
+    {"Y444_12LE", true},  {"Y444_16LE", true},  {"A420", false},      {"A420_10LE", false},
+    {"A420_16LE", false}, {"A422", false},      {"A422_10LE", false}, {"A422_16LE", false},
+    {"A444", false},      {"A444_10LE", false}, {"A444_16LE", false}, {"AYUV64", false},
 }};
 
 bool holds(const GstVideoFormatInfo& format, const StreamFormat& stream) {
-  const auto fits = [&](const StreamFormat::Source& source) { return source.depth <= static_cast<int>(format.depth[0]); };
+  const auto fits = [&](const StreamFormat::Source& source) {
+    return source.depth <= static_cast<int>(format.depth[0]);
+  };
   if (!std::ranges::all_of(stream.sources, fits)) return false;
   if (stream.sources[3].component >= 0 && !GST_VIDEO_FORMAT_INFO_HAS_ALPHA(&format)) return false;
   if (stream.colour_space == ColourSpace::rgb) return GST_VIDEO_FORMAT_INFO_IS_RGB(&format);
   if (stream.colour_space == ColourSpace::grey) return !GST_VIDEO_FORMAT_INFO_IS_RGB(&format);
-  return GST_VIDEO_FORMAT_INFO_IS_YUV(&format) && format.w_sub[1] == stream.chroma.width_log2 && format.h_sub[1] == stream.chroma.height_log2;
+  return GST_VIDEO_FORMAT_INFO_IS_YUV(&format) && format.w_sub[1] == stream.chroma.width_log2 &&
+         format.h_sub[1] == stream.chroma.height_log2;
 }
 
 /// Which component is which, from the boxes if they name them all, or else by order.
 std::array<int, 4> assign_components(const Header& header) {
   const auto count = static_cast<int>(header.canvas.components.size());
   const int colours = count < 3 ? 1 : 3;
-  const std::array<int, 4> by_order = {0, colours == 3 ? 1 : -1, colours == 3 ? 2 : -1, count > colours ? colours : -1};
+  const std::array<int, 4> by_order = {0, colours == 3 ? 1 : -1, colours == 3 ? 2 : -1,
+                                       count > colours ? colours : -1};
   const BoxInfo& boxes = header.boxes;
   const std::array<int, 4> named = {boxes.colours[0], boxes.colours[1], boxes.colours[2], boxes.alpha};
-  const bool usable = std::ranges::is_permutation(named, by_order) && named[0] >= 0 && (named[3] < 0) == (by_order[3] < 0);
+  const bool usable =
+      std::ranges::is_permutation(named, by_order) && named[0] >= 0 && (named[3] < 0) == (by_order[3] < 0);
   return usable ? named : by_order;
 }
 
@@ -59,12 +65,14 @@ ColourSpace colour_space_of(const Header& header, Grid chroma, ColourSpace label
   if (header.canvas.components.size() < 3) return ColourSpace::grey;
   if (header.defaults.colour_transform) return ColourSpace::rgb;
   if (chroma != Grid{}) return ColourSpace::ycbcr;
-  const ColourSpace stated = header.boxes.colour_space != ColourSpace::unknown ? header.boxes.colour_space : label;
+  const ColourSpace stated =
+      header.boxes.colour_space != ColourSpace::unknown ? header.boxes.colour_space : label;
   return stated == ColourSpace::ycbcr ? stated : ColourSpace::rgb;
 }
 
 Ref<GstCaps> caps_for(const OutputFormat& output) {
-  Ref<GstCaps> caps(gst_caps_new_simple("video/x-raw", "format", G_TYPE_STRING, gst_video_format_to_string(output.format), nullptr));
+  Ref<GstCaps> caps(gst_caps_new_simple("video/x-raw", "format", G_TYPE_STRING,
+                                        gst_video_format_to_string(output.format), nullptr));
   if (output.cuda_memory) mark_as_cuda_memory(caps.get());
   return caps;
 }
@@ -77,14 +85,17 @@ ColourSpace colour_space_of(const GstCaps* caps) {
     const char* value = gst_structure_get_string(fields, field);
     return value != nullptr && std::string_view(value).starts_with(prefix);
   };
-  return starts_with("sampling", "YCbCr") || starts_with("colorspace", "sYUV") ? ColourSpace::ycbcr : ColourSpace::unknown;
+  return starts_with("sampling", "YCbCr") || starts_with("colorspace", "sYUV") ? ColourSpace::ycbcr
+                                                                               : ColourSpace::unknown;
 }
 
 StreamFormat describe_stream(const Header& header, int reduce, ColourSpace label) {
   header.check_decodable(reduce);
   const std::vector<ComponentInfo>& components = header.canvas.components;
-  if (components.size() > 4) throw Error(Fault::unsupported, "no video format has ", components.size(), " components");
-  if (header.boxes.colour_space == ColourSpace::other) throw Error(Fault::unsupported, "the file's colour space is not grey, RGB or YCbCr");
+  if (components.size() > 4)
+    throw Error(Fault::unsupported, "no video format has ", components.size(), " components");
+  if (header.boxes.colour_space == ColourSpace::other)
+    throw Error(Fault::unsupported, "the file's colour space is not grey, RGB or YCbCr");
 
   const std::array<int, 4> order = assign_components(header);
   const Rect area = header.canvas.component_area(order[0], reduce);
@@ -98,14 +109,16 @@ StreamFormat describe_stream(const Header& header, int reduce, ColourSpace label
     stream.sources[i] = {order[i], components[order[i]].depth, components[order[i]].is_signed};
     grids[i] = subsampling(components[order[i]], components[order[0]]);
   }
-  if (grids[1] != grids[2] || grids[3] != Grid{}) throw Error(Fault::unsupported, "no video format has components subsampled as these are");
+  if (grids[1] != grids[2] || grids[3] != Grid{})
+    throw Error(Fault::unsupported, "no video format has components subsampled as these are");
   stream.chroma = grids[1];
   stream.colour_space = colour_space_of(header, stream.chroma, label);
   stream.full_range = stream.colour_space == ColourSpace::grey;
   return stream;
 }
 
-std::optional<OutputFormat> choose_output(const StreamFormat& stream, const GstCaps* downstream, bool have_cuda_memory) {
+std::optional<OutputFormat> choose_output(const StreamFormat& stream, const GstCaps* downstream,
+                                          bool have_cuda_memory) {
   // A sink that takes anything, such as filesink, would not understand CUDA memory's padded rows.
   have_cuda_memory = have_cuda_memory && !gst_caps_is_any(downstream);
   bool held = false;
@@ -116,7 +129,8 @@ std::optional<OutputFormat> choose_output(const StreamFormat& stream, const GstC
     for (const bool cuda_memory : {true, false}) {
       if (cuda_memory && !(have_cuda_memory && candidate.in_cuda)) continue;
       const Ref<GstCaps> caps = caps_for({format, cuda_memory});
-      gst_caps_set_simple(caps.get(), "width", G_TYPE_INT, stream.width, "height", G_TYPE_INT, stream.height, nullptr);
+      gst_caps_set_simple(caps.get(), "width", G_TYPE_INT, stream.width, "height", G_TYPE_INT, stream.height,
+                          nullptr);
       if (gst_caps_can_intersect(caps.get(), downstream)) return OutputFormat{format, cuda_memory};
     }
   }
@@ -145,21 +159,26 @@ PictureLayout picture_layout(const StreamFormat& stream, const GstVideoInfo& inf
   for (guint c = 0; c < format.n_components; ++c) {
     const bool is_chroma = GST_VIDEO_FORMAT_INFO_IS_YUV(&format) && (c == 1 || c == 2);
     const bool is_video_luma = c == 0 && stream.colour_space == ColourSpace::ycbcr && !stream.full_range;
-    const Channel channel{.component = stream.sources[c].component,
-                          .offset = GST_VIDEO_INFO_COMP_OFFSET(&info, c),
-                          .pitch = static_cast<uint32_t>(GST_VIDEO_INFO_COMP_STRIDE(&info, c)),
-                          .step = static_cast<uint32_t>(format.pixel_stride[c]),
-                          .width = static_cast<uint32_t>(GST_VIDEO_INFO_COMP_WIDTH(&info, c)),
-                          .height = static_cast<uint32_t>(GST_VIDEO_INFO_COMP_HEIGHT(&info, c)),
-                          .depth = static_cast<int>(format.depth[c]),
-                          .widening = is_chroma || is_video_luma ? Widening::shift : Widening::replicate};
+    const Channel channel{
+        .component = stream.sources[c].component,
+        // GStreamer describes P016 with the offsets of NV12, a byte short.
+        .offset = info.offset[format.plane[c]] + round_up(format.poffset[c], layout.sample_bytes),
+        .pitch = static_cast<uint32_t>(GST_VIDEO_INFO_COMP_STRIDE(&info, c)),
+        .step = static_cast<uint32_t>(format.pixel_stride[c]),
+        .width = static_cast<uint32_t>(GST_VIDEO_INFO_COMP_WIDTH(&info, c)),
+        .height = static_cast<uint32_t>(GST_VIDEO_INFO_COMP_HEIGHT(&info, c)),
+        .depth = static_cast<int>(format.depth[c]),
+        .widening = is_chroma || is_video_luma ? Widening::shift : Widening::replicate};
     layout.channels.push_back(channel);
-    layout.planes[format.plane[c]] = {info.offset[format.plane[c]], channel.pitch, channel.width * channel.step, channel.height};
+    layout.planes[format.plane[c]] = {info.offset[format.plane[c]], channel.pitch,
+                                      channel.width * channel.step, channel.height};
   }
   return layout;
 }
 
-void mark_as_cuda_memory(GstCaps* caps) { gst_caps_set_features_simple(caps, gst_caps_features_new("memory:CUDAMemory", nullptr)); }
+void mark_as_cuda_memory(GstCaps* caps) {
+  gst_caps_set_features_simple(caps, gst_caps_features_new("memory:CUDAMemory", nullptr));
+}
 
 Ref<GstCaps> output_template_caps() {
   Ref<GstCaps> all(gst_caps_new_empty());
@@ -168,7 +187,8 @@ Ref<GstCaps> output_template_caps() {
     std::vector<GstVideoFormat> formats;
     for (const Candidate& candidate : kCandidates) {
       const GstVideoFormat format = gst_video_format_from_string(candidate.name);
-      if (format != GST_VIDEO_FORMAT_UNKNOWN && (candidate.in_cuda || !cuda_memory)) formats.push_back(format);
+      if (format != GST_VIDEO_FORMAT_UNKNOWN && (candidate.in_cuda || !cuda_memory))
+        formats.push_back(format);
     }
     GstCaps* caps = gst_video_make_raw_caps(formats.data(), formats.size());
     if (cuda_memory) mark_as_cuda_memory(caps);

@@ -26,7 +26,8 @@ struct StreamFormat {
   Grid chroma;              ///< The luma samples for each chroma sample.
   bool full_range = false;  ///< YCbCr, or grey shown as YCbCr, that is known to use all codes.
   /// In GStreamer's order: R, G, B or Y, Cb, Cr, then alpha.
-  std::array<Source, 4> sources = {{{Channel::kNeutral}, {Channel::kNeutral}, {Channel::kNeutral}, {Channel::kOpaque}}};
+  std::array<Source, 4> sources = {
+      {{Channel::kNeutral}, {Channel::kNeutral}, {Channel::kNeutral}, {Channel::kOpaque}}};
 
   bool operator==(const StreamFormat&) const = default;
 };
@@ -45,7 +46,8 @@ ColourSpace colour_space_of(const GstCaps* caps);
 StreamFormat describe_stream(const Header& header, int reduce, ColourSpace label);
 
 /// The smallest format that loses nothing and that downstream takes, in CUDA memory if it can be.
-std::optional<OutputFormat> choose_output(const StreamFormat& stream, const GstCaps* downstream, bool have_cuda_memory);
+std::optional<OutputFormat> choose_output(const StreamFormat& stream, const GstCaps* downstream,
+                                          bool have_cuda_memory);
 
 /// Says what a stream is, for messages.
 std::string to_string(const StreamFormat& stream);

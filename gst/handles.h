@@ -24,7 +24,8 @@ using Ref = std::unique_ptr<T, GstUnref>;
 /// A buffer's bytes, for as long as this lives. The buffer has to outlive it.
 class Mapping {
  public:
-  Mapping(GstBuffer* buffer, GstMapFlags flags) : buffer_(gst_buffer_map(buffer, &info_, flags) ? buffer : nullptr) {}
+  Mapping(GstBuffer* buffer, GstMapFlags flags)
+      : buffer_(gst_buffer_map(buffer, &info_, flags) ? buffer : nullptr) {}
   Mapping(const Mapping&) = delete;
   Mapping& operator=(const Mapping&) = delete;
 

@@ -2,12 +2,15 @@
 // Nothing is ever active(), so the calls about CUDA memory are not reached.
 #include "gst/cuda_interop.h"
 
-// NOLINTBEGIN(readability-convert-member-functions-to-static,performance-unnecessary-value-param): the real ones decide
+// NOLINTBEGIN(readability-convert-member-functions-to-static,performance-unnecessary-value-param): the real
+// ones decide
 namespace cudaj2k {
 
 const bool CudaInterop::kBuilt = false;
 
-std::shared_ptr<Device> CudaInterop::open(GstElement* /*element*/, int device_id) { return open_cuda_device(std::max(device_id, 0)); }
+std::shared_ptr<Device> CudaInterop::open(GstElement* /*element*/, int device_id) {
+  return open_cuda_device(std::max(device_id, 0));
+}
 void CudaInterop::close() {}
 void CudaInterop::set_context(GstElement* /*element*/, GstContext* /*offer*/, int /*device_id*/) {}
 bool CudaInterop::answer_context_query(GstElement* /*element*/, GstQuery* /*query*/) const { return false; }

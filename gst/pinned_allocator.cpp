@@ -63,7 +63,9 @@ struct CudaJ2kPinnedAllocatorClass {
 
 G_DEFINE_TYPE(CudaJ2kPinnedAllocator, pinned_allocator, GST_TYPE_ALLOCATOR)
 
-std::shared_ptr<BlockCache>& cache_of(void* allocator) { return static_cast<CudaJ2kPinnedAllocator*>(allocator)->cache; }
+std::shared_ptr<BlockCache>& cache_of(void* allocator) {
+  return static_cast<CudaJ2kPinnedAllocator*>(allocator)->cache;
+}
 
 GQuark pinned_mark() {
   static const GQuark mark = g_quark_from_static_string("cudaj2k-pinned");
@@ -109,7 +111,8 @@ void pinned_allocator_class_init(CudaJ2kPinnedAllocatorClass* klass) {
 }  // namespace
 
 Ref<GstAllocator> new_pinned_allocator(std::shared_ptr<Device> device) {
-  Ref<GstAllocator> allocator(static_cast<GstAllocator*>(gst_object_ref_sink(g_object_new(pinned_allocator_get_type(), nullptr))));
+  Ref<GstAllocator> allocator(
+      static_cast<GstAllocator*>(gst_object_ref_sink(g_object_new(pinned_allocator_get_type(), nullptr))));
   cache_of(allocator.get()) = std::make_shared<BlockCache>(std::move(device));
   return allocator;
 }

@@ -15,5 +15,5 @@ gboolean init_plugin(GstPlugin* plugin) {
 }  // namespace
 
 #define PACKAGE "cudaj2k"
-GST_PLUGIN_DEFINE(GST_VERSION_MAJOR, GST_VERSION_MINOR, cudaj2k, "HTJ2K and JPEG 2000 on the GPU", init_plugin,
-                  CUDAJ2K_VERSION, "MIT/X11", PACKAGE, "Unknown package origin")
+GST_PLUGIN_DEFINE(GST_VERSION_MAJOR, GST_VERSION_MINOR, cudaj2k, "HTJ2K and JPEG 2000 on the GPU",
+                  init_plugin, CUDAJ2K_VERSION, "MIT/X11", PACKAGE, "Unknown package origin")

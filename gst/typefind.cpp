@@ -14,7 +14,8 @@ void find_type(GstTypeFind* find, gpointer /*unused*/) {
   const Bytes start(data, kNeeded);
   if (starts_with_codestream(start)) {
     gst_type_find_suggest_empty_simple(find, GST_TYPE_FIND_MAXIMUM, "image/x-jpc");
-  } else if (starts_with_signature_box(start) && GST_STR_FOURCC(data + kBrandOffset) == GST_STR_FOURCC("jph ")) {
+  } else if (starts_with_signature_box(start) &&
+             GST_STR_FOURCC(data + kBrandOffset) == GST_STR_FOURCC("jph ")) {
     gst_type_find_suggest_empty_simple(find, GST_TYPE_FIND_MAXIMUM, "image/jp2");
   }
 }
@@ -24,7 +25,8 @@ void find_type(GstTypeFind* find, gpointer /*unused*/) {
 bool register_typefinder(GstPlugin* plugin) {
   const Ref<GstCaps> caps(gst_caps_from_string("image/x-jpc; image/jp2"));
   // Ahead of the finders that search all through a file, and can take coded bytes for MPEG or H.26x.
-  return gst_type_find_register(plugin, "cudaj2k-typefind", GST_RANK_PRIMARY + 1, find_type, "j2c,j2k,jpc,jhc,jph", caps.get(), nullptr, nullptr);
+  return gst_type_find_register(plugin, "cudaj2k-typefind", GST_RANK_PRIMARY + 1, find_type,
+                                "j2c,j2k,jpc,jhc,jph", caps.get(), nullptr, nullptr);
 }
 
 }  // namespace cudaj2k

@@ -8,6 +8,7 @@ namespace cudaj2k {
 /// The row inside the area that symmetric extension puts at `y` (T.800, F.3.7), or -1 for zeros:
 /// lifting an area one row high against zeros gives just what the standard asks for it.
 KERNEL_FN int reflect_row(int y, const Area& area) {
+  if (y >= area.y0 && y < area.y1) return y;
   if (area.y1 - area.y0 == 1) return ((y ^ area.y0) & 1) == 0 ? area.y0 : -1;
   while (y < area.y0 || y >= area.y1) y = y < area.y0 ? 2 * area.y0 - y : 2 * (area.y1 - 1) - y;
   return y;
@@ -21,6 +22,7 @@ class BandReader {
   KERNEL_FN BandReader(const SynthesisJob& job, const Span& span, const uint8_t* scratch,
                        const uint16_t* cells)
       : job_(job),
+        area_(job.area),
         low_(reinterpret_cast<const Sample*>(scratch + job.low)),
         high_(reinterpret_cast<const Index*>(scratch + job.high)),
         cells_(cells + job.cells) {
@@ -32,9 +34,10 @@ class BandReader {
 
   /// Chooses the pair of rows that fetch() reads.
   KERNEL_FN void seek(int pair) {
+    ahead_ = pair >= 0 && 2 * (pair + kPrefetchPairs) < area_.y1 ? kPrefetchPairs * job_.pitch : 0;
     UNROLL
     for (int parity = 0; parity < 2; ++parity) {
-      const int y = reflect_row(2 * pair + parity, job_.area);
+      const int y = reflect_row(2 * pair + parity, area_);
       Place& place = places_[parity];
       place.offset = std::max(y, 0) / 2 * job_.pitch;
       const int cell_row = y < 0 ? -1 : (y / 2 + job_.cell_y0) >> job_.cell_height_log2;
@@ -54,7 +57,9 @@ class BandReader {
         const bool present = (places_[band == 0 ? 0 : 1].present[lane] >> plane & 1) != 0;
         const Index* address = high_ + (plane * job_.plane_size + (band == 0 ? even : odd));
         bands.high[band][lane] = present ? load<Highs>(address) : Highs{};
+        if (present) prefetch(address + ahead_);
       }
+      prefetch(low_ + (c * job_.plane_size + even) + ahead_);
     });
   }
 
@@ -75,6 +80,8 @@ class BandReader {
 
  private:
   static constexpr int kColumns = kLaneColumns / 2;
+  /// Registers hold the next pair of rows; the cache is asked for one further on.
+  static constexpr int kPrefetchPairs = 2;
   using Lows = Pack<Sample, kColumns>;
   /// Kept as words: unpacking at the load would wait for it.
   using Highs = Pack<int32_t, kColumns * sizeof(Index) / 4>;
@@ -105,6 +112,8 @@ class BandReader {
   }
 
   const SynthesisJob& job_;
+  Area area_;
+  uint32_t ahead_ = 0;  ///< From the row fetched to the one prefetched.
   const Sample* low_;
   const Index* high_;
   const uint16_t* cells_;

@@ -34,7 +34,7 @@ struct BlockTarget {
 /// The bytes and the state of an HT block. A block with no cleanup segment is filled with zeros.
 struct alignas(16) HtBlockJob {
   BlockTarget target;
-  uint64_t work;        ///< Scratch for the quad records, then the refinement words. 16-byte aligned.
+  uint64_t work;        ///< Offset of the quad records, then the refinement words. 16-byte aligned.
   uint32_t cleanup;     ///< Offset in the input.
   uint32_t refinement;  ///< Offset in the input, or in the gathered bytes.
   uint16_t cleanup_size;
@@ -65,8 +65,9 @@ struct alignas(16) HtBlockJob {
 struct BlockMemory {
   const uint8_t* input;     ///< The codestreams, readable in whole aligned words.
   const uint8_t* gathered;  ///< Segments that were split over several packets, joined. Likewise.
-  uint8_t* scratch;
-  uint32_t* status;  ///< A word for each frame, set to 1 by a block that breaks the syntax.
+  uint8_t* work;            ///< What one block kernel leaves for the next.
+  uint8_t* scratch;         ///< The planes of coefficients.
+  uint32_t* status;         ///< A word for each frame, set to 1 by a block that breaks the syntax.
 };
 
 }  // namespace cudaj2k

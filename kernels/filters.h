@@ -3,6 +3,7 @@
 #pragma once
 
 #include "kernels/intrinsics.h"
+#include "kernels/picture_job.h"
 
 namespace cudaj2k {
 
@@ -24,6 +25,10 @@ struct Reversible {
     return step == 0 ? subtract(x, add(add(a, b), 2) >> 2) : add(x, add(a, b) >> 1);
   }
 
+  /// An odd step in two halves, each with one neighbour.
+  static KERNEL_FN Sample lift_begin(int /*step*/, Sample x, Sample a) { return add(add(x, x), a); }
+  static KERNEL_FN Sample lift_end(int /*step*/, Sample begun, Sample b) { return add(begun, b) >> 1; }
+
   /// A row of one sample at an odd position (F.3.7).
   static KERNEL_FN Sample lone_odd(Sample x) { return x >> 1; }
 
@@ -33,8 +38,8 @@ struct Reversible {
   }
 
   /// The low 16 bits of the result are the sample, offset and clamped.
-  static KERNEL_FN uint32_t to_code(Sample x, int32_t bias, int32_t peak) {
-    return std::min(std::max(add(x, bias), 0), peak);
+  static KERNEL_FN uint32_t to_code(Sample x, const CodeRange& range) {
+    return std::min(std::max(add(x, range.bias), 0), range.peak);
   }
 };
 
@@ -49,11 +54,15 @@ struct Irreversible {
     return static_cast<float>(value) * gain;
   }
 
-  static KERNEL_FN Sample lift(int step, Sample x, Sample a, Sample b) {
+  static KERNEL_FN float weight(int step) {
     constexpr std::array kWeights = {0.443506852043971F, 0.882911075530934F, -0.052980118572961F,
                                      -1.586134342059924F};
-    return x - kWeights[step] * (a + b);
+    return kWeights[step];
   }
+
+  static KERNEL_FN Sample lift(int step, Sample x, Sample a, Sample b) { return x - weight(step) * (a + b); }
+  static KERNEL_FN Sample lift_begin(int step, Sample x, Sample a) { return x - weight(step) * a; }
+  static KERNEL_FN Sample lift_end(int step, Sample begun, Sample b) { return begun - weight(step) * b; }
 
   static KERNEL_FN Sample lone_odd(Sample x) { return x * 0.5F; }
 
@@ -61,11 +70,10 @@ struct Irreversible {
     return {y + 1.402F * cr, y - 0.344136F * cb - 0.714136F * cr, y + 1.772F * cb};
   }
 
-  static KERNEL_FN uint32_t to_code(Sample x, int32_t bias, int32_t peak) {
-    // Floats of this size step by one, so the sum is rounded and its low bits are the integer.
-    constexpr float kRounder = 0x1.8p23F;
-    return float_bits(
-        clamp_real(x + (kRounder + static_cast<float>(bias)), kRounder, kRounder + static_cast<float>(peak)));
+  /// Two multiply-adds: clamping to 0..1 comes free with the first, and rounding with the second.
+  static KERNEL_FN uint32_t to_code(Sample x, const CodeRange& range) {
+    constexpr float kRounder = 0x1p23F;  // Floats of this size step by one, so their low bits are an integer.
+    return float_bits(saturate(x * range.unit + range.unit_bias) * range.real_peak + kRounder);
   }
 };
 

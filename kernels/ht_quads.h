@@ -56,7 +56,8 @@ class QuadDecoder {
   /// Returns that of the group's own bottom row.
   template <bool kFirstRow>
   KERNEL_FN uint32_t decode_group(int quads, uint32_t window, GroupRecords& records) {
-    mel_.reserve(kFirstRow ? kGroup + kGroup / 2 : kGroup);
+    symbols_ = mel_.peek(kFirstRow ? kGroup + kGroup / 2 : kGroup);
+    next_symbol_ = 1;
     const uint32_t contexts = (window | window >> 1) << kCodewordBits;
     uint32_t bottom_row = 0;
     UNROLL
@@ -64,16 +65,24 @@ class QuadDecoder {
       if (quad >= quads) break;
       uint32_t bits = vlc_.peek();  // A pair takes 30 at most.
       const QuadCode first = decode_quad<kFirstRow>(contexts >> 2 * quad, bits);
-      bits >>= first.length();
+      bits = shift_down(bits, first.bits);
       const QuadCode second =
           quad + 1 < quads ? decode_quad<kFirstRow>(contexts >> (2 * quad + 2), bits) : QuadCode{};
-      bits >>= second.length();
+      bits = shift_down(bits, second.bits);
       const Offsets offsets = decode_offsets<kFirstRow>(first.has_offset() | second.has_offset() << 1, bits);
       vlc_.skip(first.length() + second.length() + offsets.length);
       records[quad / 2] = first.record() | second.record() << 16 | offsets.values;
       bottom_row |= (first.bottom_row() | second.bottom_row() << 2) << 2 * quad;
     }
+    mel_.skip(top_bit(next_symbol_));
     return bottom_row;
+  }
+
+  /// The next MEL symbol if `wanted`. Otherwise true, and the symbol stays.
+  KERNEL_FN bool take_symbol(bool wanted) {
+    const bool symbol = (symbols_ & next_symbol_) != 0;
+    if (wanted) next_symbol_ *= 2;
+    return symbol || !wanted;
   }
 
   /// 7.3.5. In context 0, MEL says whether there is a codeword at all.
@@ -82,7 +91,7 @@ class QuadDecoder {
     const uint32_t context = (above & 5 << kCodewordBits) | left_.next_context();
     const auto& table = kFirstRow ? tables_.first_row : tables_.later_rows;
     const QuadCode code = table[context | (bits & low_bits(kCodewordBits))];
-    left_.bits = mel_.take(context == 0) ? code.bits : 0;
+    left_.bits = take_symbol(context == 0) ? code.bits : 0;
     return left_;
   }
 
@@ -94,9 +103,9 @@ class QuadDecoder {
   /// 7.3.6
   template <bool kFirstRow>
   KERNEL_FN Offsets decode_offsets(uint32_t mode, uint32_t bits) {
-    if (kFirstRow && mode == kBothOffsets) mode = mel_.take(true) ? kFirstRowBothLarge : kFirstRowBothSmall;
+    if (kFirstRow && mode == kBothOffsets) mode = take_symbol(true) ? kFirstRowBothLarge : kFirstRowBothSmall;
     const OffsetCode code = tables_.offsets[mode << kPrefixBits | (bits & low_bits(kPrefixBits))];
-    bits >>= code.prefix_length();
+    bits = shift_down(bits, code.bits);
     const uint32_t first = bits & low_bits(code.first_suffix_length());
     const uint32_t second = bits >> code.first_suffix_length() & low_bits(code.second_suffix_length());
     return {code.bases() + (first << 8) + (second << 24),
@@ -106,25 +115,28 @@ class QuadDecoder {
   const DecodeTables& tables_;
   MelReader mel_;
   BackwardReader vlc_;
+  uint32_t symbols_ = 0;
+  uint32_t next_symbol_ = 1;  ///< As a mask.
   QuadCode left_{};
 };
 
-/// A lane for each block.
+/// A lane for each block, in the first `busy_lanes` of each warp. Fewer lanes wait less for one another.
 struct QuadKernel : WarpKernel {
   using Tables = DecodeTables;
 
   const HtBlockJob* jobs;
   uint32_t job_count;
+  int busy_lanes;
   BlockMemory memory;
   const Tables* tables;
 
   KERNEL_FN void run(uint32_t warp, Shared& /*shared*/, const Tables& near_tables) const {
     for_lanes([&](int lane) {
-      const uint32_t index = warp * kLanes + lane;
-      if (index >= job_count) return;
+      const uint32_t index = warp * busy_lanes + lane;
+      if (lane >= busy_lanes || index >= job_count) return;
       const auto job = load<HtBlockJob>(jobs + index);
       const CleanupSegment segment(job, memory);
-      if (segment.valid()) QuadDecoder(segment, near_tables).decode(job, memory.scratch + job.work);
+      if (segment.valid()) QuadDecoder(segment, near_tables).decode(job, memory.work + job.work);
     });
   }
 };

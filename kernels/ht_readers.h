@@ -45,10 +45,11 @@ class BackwardReader {
   /// `forced` are bits of the first byte read that count as set.
   KERNEL_FN BackwardReader(const uint8_t* data, int size, uint32_t forced) {
     const int excess = static_cast<int>(-reinterpret_cast<uintptr_t>(data + size) & 3);
-    address_ = data + size + excess - 4;
+    start_ = data;
     bytes_left_ = size + excess;
     const uint32_t own = ~0U >> 8 * excess;
-    next_ = (load<uint32_t>(address_) & own) | (kBeforeStart & ~own) | forced << (24 - 8 * excess);
+    next_ = (load<uint32_t>(start_ + (bytes_left_ - 4)) & own) | (kBeforeStart & ~own) |
+            forced << (24 - 8 * excess);
     refill();
     skip(8 * excess);
   }
@@ -69,9 +70,13 @@ class BackwardReader {
   static constexpr uint32_t kBeforeStart = 0x90909090;
 
   KERNEL_FN void refill() {
-    const uint32_t word = swap_bytes(next_) & low_bytes(bytes_left_);
+    uint32_t word = swap_bytes(next_);
+    if (bytes_left_ > 4) [[likely]] {
+      next_ = load<uint32_t>(start_ + (bytes_left_ - 8));
+    } else {
+      word &= low_bytes(bytes_left_);
+    }
     bytes_left_ -= 4;
-    if (bytes_left_ > 0) next_ = load<uint32_t>(address_ -= 4);
 
     const uint32_t before = bits_from(previous_, word, 24);
     const uint32_t after_high_byte = before & ((before & 0x70707070) + 0x70707070);
@@ -85,8 +90,8 @@ class BackwardReader {
   uint32_t count_ = 0;
   uint32_t previous_ = kBeforeStart;
   uint32_t next_;
-  int bytes_left_;
-  const uint8_t* address_;
+  int bytes_left_;  ///< Up to the end of next_.
+  const uint8_t* start_;
 };
 
 /// Reads from the first byte to the last, then zeros: the SigProp stream.
@@ -119,23 +124,19 @@ class ForwardReader {
 };
 
 /// The adaptive run-length code (7.3.3). Runs are expanded ahead of need into a queue of symbols,
-/// so that taking one has no branch for the lanes of a warp to disagree on.
+/// so that taking one needs no branch for the lanes of a warp to disagree on.
 class MelReader {
  public:
   KERNEL_FN explicit MelReader(const CleanupSegment& segment)
       : address_(segment.data + segment.prefix_size()), bytes_left_(segment.suffix_size), next_(*address_) {}
 
-  /// Makes sure that take() can be called `count` times, for a count up to 30.
-  KERNEL_FN void reserve(int count) {
+  /// The next symbols, at least `count` of them, for a count up to 30. The first one is lowest.
+  KERNEL_FN uint32_t peek(int count) {
     while (queue_ >> count == 0) expand_run();
+    return static_cast<uint32_t>(queue_);
   }
 
-  /// The next symbol if `wanted`. Otherwise true, and the symbol stays.
-  KERNEL_FN bool take(bool wanted) {
-    const bool symbol = (queue_ & 1) != 0;
-    queue_ >>= wanted ? 1 : 0;
-    return symbol || !wanted;
-  }
+  KERNEL_FN void skip(uint32_t count) { queue_ >>= count; }
 
  private:
   KERNEL_FN void expand_run() {

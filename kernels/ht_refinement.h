@@ -18,7 +18,7 @@ class RefinementDecoder {
  public:
   KERNEL_FN RefinementDecoder(const HtBlockJob& job, const BlockMemory& memory)
       : job_(job),
-        work_(memory.scratch + job.work),
+        work_(memory.work + job.work),
         sig_prop_(segment(job, memory), job.refinement_size),
         mag_ref_(segment(job, memory), job.refinement_size, 0) {}
 

@@ -4,6 +4,7 @@
 
 #include "kernels/coefficients.h"
 #include "kernels/ht_magsgn_reader.h"
+#include "kernels/ht_record_reader.h"
 #include "kernels/ht_refinement.h"
 #include "kernels/ht_tables.h"
 
@@ -25,9 +26,13 @@ KERNEL_FN BlockForm form_of(const HtBlockJob& job) {
 template <BlockForm kForm, int kMaxSpans>
 class SampleDecoder {
  public:
-  KERNEL_FN SampleDecoder(const HtBlockJob& job, uint8_t* scratch, MagSgnReader& reader)
+  KERNEL_FN SampleDecoder(const HtBlockJob& job, const BlockMemory& memory, RecordReader& records,
+                          MagSgnReader& reader)
       : job_(job),
-        scratch_(scratch),
+        scratch_(memory.scratch),
+        work_(memory.work + job.work),
+        destination_(scratch_ + job.target.offset),
+        records_(records),
         reader_(reader),
         spans_(kMaxSpans == 1 ? 1 : static_cast<int>(job.quad_columns() + kLanes - 1) / kLanes) {}
 
@@ -35,6 +40,7 @@ class SampleDecoder {
   KERNEL_FN bool decode() {
     std::array<BottomRow, kMaxSpans> above;
     for (int span = 0; span < spans_; ++span) above[span] = {};
+
     for (uint32_t row = 0; row < job_.quad_rows(); ++row) {
       uint32_t far_left = 0;
       for (int span = 0; span < spans_; ++span) {
@@ -44,32 +50,35 @@ class SampleDecoder {
         far_left = last;
       }
     }
-    return !any(too_large_) && !reader_.overran();
+    Lanes<uint32_t> too_large;
+    for_lanes([&](int lane) { too_large[lane] = largest_bound_[lane] > exponent_limit() ? 1 : 0; });
+    return !any(too_large) && !reader_.overran();
   }
 
  private:
   /// MagSgn values, 2 * (magnitude - 1) + sign, of each quad's four samples.
   using QuadValues = std::array<Lanes<uint32_t>, 4>;
 
+  /// Two stored coefficients, side by side.
+  using Pair = std::conditional_t<kForm == BlockForm::plain16, uint32_t, Pack<uint32_t, 2>>;
+
   struct BottomRow {
     Lanes<uint32_t> left;
     Lanes<uint32_t> right;
   };
+
+  KERNEL_FN uint32_t exponent_limit() const { return job_.magnitude_bits + 1U; }
 
   /// Gives each bit of a nibble a byte, so that one instruction serves the four samples of a quad.
   static KERNEL_FN uint32_t spread(uint32_t nibble) { return nibble * 0x00204081 & 0x01010101; }
 
   KERNEL_FN void decode_span(uint32_t first, uint32_t row, uint32_t far_left, uint32_t far_right,
                              BottomRow& above) {
-    Lanes<uint32_t> records;
-    const uint8_t* row_records = scratch_ + job_.work + row * job_.record_pitch();
-    for_lanes([&](int lane) {
-      const uint32_t quad = first + lane;
-      records[lane] = quad < job_.quad_columns() ? load<uint16_t>(row_records + 2 * quad) : 0;
-    });
+    const Lanes<uint32_t> records = records_.read(row * job_.record_pitch() + 2 * first,
+                                                  std::min<uint32_t>(job_.quad_columns() - first, kLanes));
     if (kForm != BlockForm::general && !any(records)) {
       above = {};
-      for_lanes([&](int lane) { store_plain(first + lane, row, {}); });
+      for_lanes([&](int lane) { store_rows(first + lane, row, {}); });
       return;
     }
     const QuadValues values = read_values(records, sample_lengths(records, above, far_left, far_right));
@@ -82,7 +91,7 @@ class SampleDecoder {
                                            uint32_t far_left, uint32_t far_right) {
     const Lanes<uint32_t> left = from_left(above.right);
     const Lanes<uint32_t> right = from_right(above.left);
-    const uint32_t limit = job_.magnitude_bits + 1U;
+
     Lanes<uint32_t> lengths;
     for_lanes([&](int lane) {
       const QuadRecord record{records[lane]};
@@ -92,8 +101,8 @@ class SampleDecoder {
                                   (lane == kLanes - 1 ? far_right : right[lane]);
       const bool several = (rho & (rho - 1)) != 0;
       const uint32_t bound = top_bit((several ? neighbours : 0) | 2) + record.exponent_offset();
-      too_large_[lane] |= bound > limit ? 1 : 0;
-      lengths[lane] = spread(rho) * std::min(bound, limit) - spread(record.top_known());
+      largest_bound_[lane] = std::max(largest_bound_[lane], bound);
+      lengths[lane] = spread(rho) * std::min(bound, exponent_limit()) - spread(record.top_known());
     });
     return lengths;
   }
@@ -111,10 +120,10 @@ class SampleDecoder {
       for (int i = 0; i < 4; ++i) {
         // Samples that fit 16 bits share a read between two.
         if (kForm != BlockForm::plain16 || i % 2 == 0) bits = reader_.at(position);
-        const uint32_t length = lengths[lane] >> 8 * i & 31;
-        values[i][lane] = (bits & low_bits(length)) | (top_set >> i & 1) << length;
-        bits >>= length;
-        position += length;
+        const uint32_t length = lengths[lane] >> 8 * i;  // In the low byte, which is all that shifts look at.
+        values[i][lane] = (bits & low_bits(length)) | shift_up(top_set >> i & 1, length);
+        bits = shift_down(bits, length);
+        position += length & 255;
       }
     });
     return values;
@@ -128,34 +137,41 @@ class SampleDecoder {
                        const QuadValues& values) const {
     for_lanes([&](int lane) {
       const uint32_t rho = QuadRecord{records[lane]}.significant();
-      std::array<Coefficient, 4> quad;
-      UNROLL
-      for (int i = 0; i < 4; ++i) quad[i] = coefficient(values[i][lane], rho >> i & 1);
-      if constexpr (kForm == BlockForm::general) {
-        store_general(first + lane, row, quad);
+      if constexpr (kForm == BlockForm::plain16) {
+        const auto pair = [&](int i) {
+          return index_pair(join_halves(values[i][lane], values[i + 2][lane]), spread(rho) >> 8 * i);
+        };
+        store_rows(first + lane, row, {pair(0), pair(1)});
       } else {
-        const uint32_t reversible = job_.target.reversible;
-        store_plain(first + lane, row,
-                    {quad[0].index(reversible), quad[1].index(reversible), quad[2].index(reversible),
-                     quad[3].index(reversible)});
+        std::array<Coefficient, 4> quad;
+        UNROLL
+        for (int i = 0; i < 4; ++i) quad[i] = coefficient(values[i][lane], rho >> i & 1);
+        const auto pair = [&](int i) {
+          return Pair{{quad[i].index(job_.target.reversible), quad[i + 2].index(job_.target.reversible)}};
+        };
+        if (kForm == BlockForm::plain32) store_rows(first + lane, row, {pair(0), pair(1)});
+        if (kForm == BlockForm::general) store_general(first + lane, row, quad);
       }
     });
   }
 
-  KERNEL_FN void store_plain(uint32_t column, uint32_t row, const std::array<uint32_t, 4>& indices) const {
+  /// coefficient() and its index for two samples at once, one in each half of a word.
+  KERNEL_FN uint32_t index_pair(uint32_t values, uint32_t significant) const {
+    constexpr uint32_t kOnes = 0x00010001;
+    const uint32_t smallest = coefficient(0, 1).index(job_.target.reversible);
+    const uint32_t stride = coefficient(2, 1).index(job_.target.reversible) - smallest;
+    const uint32_t magnitudes = ((values & ~kOnes) >> 1) * stride + (significant & kOnes) * smallest;
+    const uint32_t negative = values & kOnes;
+    return (magnitudes ^ negative * 0xFFFF) + negative;
+  }
+
+  /// Writes the two rows of a quad.
+  KERNEL_FN void store_rows(uint32_t column, uint32_t row, const std::array<Pair, 2>& rows) const {
     const BlockTarget& target = job_.target;
-    constexpr uint32_t kPairBytes = kForm == BlockForm::plain16 ? 4 : 8;
-    UNROLL
-    for (uint32_t i = 0; i < 2; ++i) {
-      const uint32_t y = 2 * row + i;
-      if (column >= job_.quad_columns() || y >= target.height) continue;
-      uint8_t* address = scratch_ + target.offset + (y * target.pitch + column * kPairBytes);
-      if constexpr (kForm == BlockForm::plain16) {
-        store(address, join_halves(indices[i], indices[i + 2]));
-      } else {
-        store(address, Pack<uint32_t, 2>{{indices[i], indices[i + 2]}});
-      }
-    }
+    uint8_t* address = destination_ + (2 * row * target.pitch + column * uint32_t{sizeof(Pair)});
+    const bool inside = column < job_.quad_columns();
+    if (inside) store(address, rows[0]);
+    if (inside && 2 * row + 1 < target.height) store(address + target.pitch, rows[1]);
   }
 
   KERNEL_FN void store_general(uint32_t column, uint32_t row, std::array<Coefficient, 4>& quad) const {
@@ -169,7 +185,7 @@ class SampleDecoder {
   /// Adds the bit-plane that SigProp and MagRef decoded.
   KERNEL_FN void refine(uint32_t column, uint32_t row, std::array<Coefficient, 4>& quad) const {
     const uint32_t square = row / 2 * job_.square_columns() + column / 2;
-    const auto found = load<SquareRefinement>(scratch_ + job_.work + (job_.record_bytes() + 4 * square));
+    const auto found = load<SquareRefinement>(work_ + (job_.record_bytes() + 4 * square));
     UNROLL
     for (uint32_t i = 0; i < 4; ++i) {
       const uint32_t place = 4 * (column % 2 * 2 + i / 2) + row % 2 * 2 + i % 2;
@@ -185,43 +201,52 @@ class SampleDecoder {
 
   const HtBlockJob& job_;
   uint8_t* scratch_;
+  const uint8_t* work_;
+  uint8_t* destination_;
+  RecordReader& records_;
   MagSgnReader& reader_;
   int spans_;
-  Lanes<uint32_t> too_large_{};
+
+  Lanes<uint32_t> largest_bound_{};
 };
 
 /// A warp for each block.
 struct SampleKernel : WarpKernel {
-  using Shared = MagSgnReader::Ring;
-  static constexpr int kWarpsPerBlock = 2;
-  static constexpr int kMinBlocksPerProcessor = 16;
+  struct Shared {
+    RecordReader::Ring records;
+    MagSgnReader::Ring bits;
+  };
+  static constexpr int kWarpsPerBlock = 1;
+  static constexpr int kMinBlocksPerProcessor = 32;
 
   const HtBlockJob* jobs;
   BlockMemory memory;
 
-  KERNEL_FN void run(uint32_t warp, Shared& ring, const Tables& /*tables*/) const {
+  KERNEL_FN void run(uint32_t warp, Shared& shared, const Tables& /*tables*/) const {
     const auto job = load<HtBlockJob>(jobs + warp);
+    RecordReader records(memory.work + job.work, job.cleanup_size == 0 ? 0 : job.record_bytes(),
+                         shared.records);
     const CleanupSegment segment(job, memory);
-    if (segment.valid() && decode(job, segment, ring)) return;
+    if (segment.valid() && decode(job, segment, records, shared)) return;
     sync();
     clear_block(job.target, memory.scratch);
     if (segment.size != 0) memory.status[job.target.frame] = 1;
   }
 
  private:
-  KERNEL_FN bool decode(const HtBlockJob& job, const CleanupSegment& segment, Shared& ring) const {
-    for_lanes([&](int lane) {
-      prefetch(memory.scratch + job.work + std::min(64U * lane, job.record_bytes() - 1));
-    });
-    MagSgnReader reader(segment, ring);
-    const BlockForm form = form_of(job);
+  KERNEL_FN bool decode(const HtBlockJob& job, const CleanupSegment& segment, RecordReader& records,
+                        Shared& shared) const {
+    MagSgnReader reader(segment, shared.bits);
     if (job.quad_columns() > kLanes)
-      return SampleDecoder<BlockForm::general, 16>(job, memory.scratch, reader).decode();
-    if (form == BlockForm::plain16)
-      return SampleDecoder<BlockForm::plain16, 1>(job, memory.scratch, reader).decode();
-    if (form == BlockForm::plain32)
-      return SampleDecoder<BlockForm::plain32, 1>(job, memory.scratch, reader).decode();
-    return SampleDecoder<BlockForm::general, 1>(job, memory.scratch, reader).decode();
+      return SampleDecoder<BlockForm::general, 16>(job, memory, records, reader).decode();
+    switch (form_of(job)) {
+      case BlockForm::plain16:
+        return SampleDecoder<BlockForm::plain16, 1>(job, memory, records, reader).decode();
+      case BlockForm::plain32:
+        return SampleDecoder<BlockForm::plain32, 1>(job, memory, records, reader).decode();
+      default:
+        return SampleDecoder<BlockForm::general, 1>(job, memory, records, reader).decode();
+    }
   }
 };
 

@@ -27,6 +27,7 @@ struct QuadRecord {
 inline constexpr uint32_t kCodewordBits = 7;
 
 /// A decoded CxtVLC codeword. All zeros is an insignificant quad that takes no bits.
+/// Here and in OffsetCode the length comes lowest, so that the whole word serves as a count for shift_down().
 struct QuadCode {
   uint32_t bits;
 

@@ -18,14 +18,20 @@ struct alignas(std::min<size_t>(16, sizeof(T) * kCount)) Pack : std::array<T, kC
 #ifdef __CUDACC__
 
 KERNEL_FN int count_ones(uint32_t x) { return __popc(x); }
-KERNEL_FN int top_bit(uint32_t x) { return 31 - __clz(static_cast<int>(x)); }
+KERNEL_FN int top_bit(uint32_t x) {
+  int position;
+  asm("bfind.u32 %0, %1;" : "=r"(position) : "r"(x));
+  return position;
+}
+KERNEL_FN uint32_t shift_down(uint32_t x, uint32_t count) { return __funnelshift_r(x, 0, count); }
+KERNEL_FN uint32_t shift_up(uint32_t x, uint32_t count) { return __funnelshift_l(0, x, count); }
 KERNEL_FN uint32_t swap_bytes(uint32_t x) { return __byte_perm(x, 0, 0x0123); }
 KERNEL_FN uint32_t bits_from(uint32_t low, uint32_t high, uint32_t at) {
   return __funnelshift_r(low, high, at);
 }
 KERNEL_FN uint32_t join_halves(uint32_t low, uint32_t high) { return __byte_perm(low, high, 0x5410); }
 KERNEL_FN uint32_t float_bits(float x) { return __float_as_uint(x); }
-KERNEL_FN float clamp_real(float x, float low, float high) { return fminf(fmaxf(x, low), high); }
+KERNEL_FN float saturate(float x) { return __saturatef(x); }
 
 template <class T>
 KERNEL_FN T load(const void* address) {
@@ -34,12 +40,17 @@ KERNEL_FN T load(const void* address) {
 }
 
 template <class T>
+KERNEL_FN T load_shared(const void* base, uint32_t offset) {
+  return *reinterpret_cast<const T*>(static_cast<const char*>(base) + offset);
+}
+
+KERNEL_FN void prefetch(const void* address) { asm volatile("prefetch.global.L2 [%0];" : : "l"(address)); }
+
+template <class T>
 KERNEL_FN void store(void* address, const T& value) {
   __builtin_assume(__isGlobal(address));
   *static_cast<T*>(address) = value;
 }
-
-KERNEL_FN void prefetch(const void* address) { asm volatile("prefetch.global.L1 [%0];" : : "l"(address)); }
 
 #else
 
@@ -47,6 +58,10 @@ KERNEL_FN int count_ones(uint32_t x) { return std::popcount(x); }
 
 /// The position of the highest set bit of a value that is not zero.
 KERNEL_FN int top_bit(uint32_t x) { return 31 - __builtin_clz(x); }
+
+/// Shifts by the count modulo 32, so that a count in the low bits of a word needs no masking.
+KERNEL_FN uint32_t shift_down(uint32_t x, uint32_t count) { return x >> (count & 31); }
+KERNEL_FN uint32_t shift_up(uint32_t x, uint32_t count) { return x << (count & 31); }
 
 KERNEL_FN uint32_t swap_bytes(uint32_t x) { return __builtin_bswap32(x); }
 
@@ -60,8 +75,8 @@ KERNEL_FN uint32_t join_halves(uint32_t low, uint32_t high) { return (low & 0xFF
 
 KERNEL_FN uint32_t float_bits(float x) { return std::bit_cast<uint32_t>(x); }
 
-/// Gives `low` for a NaN.
-KERNEL_FN float clamp_real(float x, float low, float high) { return std::min(high, std::max(low, x)); }
+/// Clamps to 0..1, and gives 0 for a NaN.
+KERNEL_FN float saturate(float x) { return std::min(1.0F, std::max(0.0F, x)); }
 
 /// Reads device memory at an address that is aligned for T.
 template <class T>
@@ -76,12 +91,18 @@ KERNEL_FN void store(void* address, const T& value) {
   std::memcpy(static_cast<T*>(address), &value, sizeof(T));
 }
 
-KERNEL_FN void prefetch(const void* address) { __builtin_prefetch(address); }
+/// Reads shared scratch as another type than it was written as.
+template <class T>
+KERNEL_FN T load_shared(const void* base, uint32_t offset) {
+  return load<T>(static_cast<const char*>(base) + offset);
+}
+
+KERNEL_FN void prefetch(const void* /*address*/) {}
 
 #endif
 
-/// A word whose lowest `count` bits are set, for a count below 32.
-KERNEL_FN uint32_t low_bits(uint32_t count) { return (1U << count) - 1; }
+/// A word whose lowest bits are set, `count` modulo 32 of them.
+KERNEL_FN uint32_t low_bits(uint32_t count) { return ~shift_up(~0U, count); }
 
 /// A word whose lowest `count` bytes are set, for any count.
 KERNEL_FN uint32_t low_bytes(int count) { return count >= 4 ? ~0U : low_bits(8 * std::max(count, 0)); }
@@ -89,12 +110,12 @@ KERNEL_FN uint32_t low_bytes(int count) { return count >= 4 ? ~0U : low_bits(8 *
 /// Brings a value from device memory into the warp's shared scratch.
 template <class T>
 KERNEL_FN void copy_to_shared(T& shared, const T& source) {
-  static_assert(sizeof(T) % 8 == 0 && alignof(T) >= 8 && sizeof(T) <= size_t{8} * kLanes);
+  static_assert(sizeof(T) % 8 == 0 && alignof(T) >= 8);
   for_lanes([&](int lane) {
-    const size_t offset = size_t{8} * lane;
-    if (offset >= sizeof(T)) return;
-    const auto word = load<uint64_t>(reinterpret_cast<const char*>(&source) + offset);
-    std::memcpy(reinterpret_cast<uint64_t*>(&shared) + lane, &word, sizeof(word));
+    for (size_t i = lane; i < sizeof(T) / 8; i += kLanes) {
+      const auto word = load<uint64_t>(reinterpret_cast<const uint64_t*>(&source) + i);
+      std::memcpy(reinterpret_cast<uint64_t*>(&shared) + i, &word, sizeof(word));
+    }
   });
   sync();
 }

@@ -6,9 +6,10 @@
 namespace cudaj2k {
 
 /// Lifts a row of interleaved low and high samples. The first and last lane only serve their neighbours.
-/// With `kAtEdge`, the row ends inside the warp, and a missing neighbour is replaced by the other one.
-template <class Filter, bool kAtEdge>
-KERNEL_FN void lift_row(Row<typename Filter::Sample>& row, const Span& span, const Area& area) {
+/// At the area's edge a missing neighbour is replaced by the other one; with `kWhole`, edges lie between
+/// lanes.
+template <class Filter, bool kWhole>
+KERNEL_FN void lift_row(Row<typename Filter::Sample>& row, const Span& span, int x0, int x1) {
   static_assert(Filter::kSteps <= kLaneColumns, "each step spoils one more column at both ends of the warp");
   UNROLL
   for (int step = 0; step < Filter::kSteps; ++step) {
@@ -21,42 +22,44 @@ KERNEL_FN void lift_row(Row<typename Filter::Sample>& row, const Span& span, con
       for_lanes([&](int lane) {
         const auto left = lefts[lane];
         const auto right = rights[lane];
-        const bool first = kAtEdge && area.x0 - span.x(lane) == i;
-        const bool last = kAtEdge && area.x1 - 1 - span.x(lane) == i;
+        const bool first = (!kWhole || i == 0) && x0 - span.x(lane) == i;
+        const bool last = (!kWhole || i == kLaneColumns - 1) && x1 - 1 - span.x(lane) == i;
         row[i][lane] = Filter::lift(step, row[i][lane], first ? right : left, last ? left : right);
       });
     }
   }
 }
 
-/// Takes a low and a high row at a time, and gives back the even and odd row of kDelay pairs earlier.
+/// Takes the low and high row of pair n, and turns them into the finished rows 2 * (n - kDelay) + 1 and + 2.
+/// Each step keeps its next row half lifted, so that no state has to move between registers.
 template <class Filter>
 class ColumnLifter {
  public:
   using Sample = typename Filter::Sample;
   static constexpr int kDelay = Filter::kSteps / 2;
 
-  KERNEL_FN void advance(Row<Sample>& even, Row<Sample>& odd) {
+  KERNEL_FN void advance(Row<Sample>& upper, Row<Sample>& lower) {
     UNROLL
     for (int i = 0; i < kLaneColumns; ++i) {
       for_lanes([&](int lane) {
-        Sample middle = even[i][lane];
-        Sample below = odd[i][lane];
+        Sample below = lower[i][lane];
+        Sample above = Filter::lift(0, upper[i][lane], waiting_[0][i][lane], below);
+        waiting_[0][i][lane] = below;
         UNROLL
-        for (int step = 0; step < Filter::kSteps; ++step) {
-          const Sample above = waiting_[step][i][lane];
-          waiting_[step][i][lane] = below;
-          below = Filter::lift(step, middle, above, below);
-          middle = above;
+        for (int step = 1; step < Filter::kSteps; ++step) {
+          const Sample finished = Filter::lift_end(step, waiting_[step][i][lane], above);
+          waiting_[step][i][lane] = Filter::lift_begin(step, below, above);
+          below = above;
+          above = finished;
         }
-        even[i][lane] = middle;
-        odd[i][lane] = below;
+        upper[i][lane] = above;
+        lower[i][lane] = below;
       });
     }
   }
 
  private:
-  std::array<Row<Sample>, Filter::kSteps> waiting_{};  ///< The upper neighbour of each step's next row.
+  std::array<Row<Sample>, Filter::kSteps> waiting_{};
 };
 
 }  // namespace cudaj2k

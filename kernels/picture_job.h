@@ -25,13 +25,21 @@ struct Area {
   int32_t x0, y0, x1, y1;
 };
 
+/// A sample plus `bias`, clamped to 0..peak, is its code.
+struct CodeRange {
+  float unit;       ///< 1 / peak
+  float unit_bias;  ///< bias / peak
+  float real_peak;
+  int32_t peak;
+  int32_t bias;
+};
+
 /// One component of the output picture.
 struct PixelTarget {
+  CodeRange range;
   uintptr_t origin;  ///< Where the job's sample (0, 0) would go.
   uint32_t pitch;
-  int32_t bias;  ///< Added to each sample, which is then clamped to 0..peak.
-  int32_t peak;
-  uint32_t gain;  ///< A change of depth: the stored value is (sample * gain) >> shift.
+  uint32_t gain;  ///< A change of depth: the stored value is (code * gain) >> shift.
   uint8_t shift;
   uint8_t step;  ///< Bytes from one sample to the next.
 };

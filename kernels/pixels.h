@@ -21,7 +21,8 @@ struct Span {
   KERNEL_FN bool covers(int lane) const { return x(lane) >= begin && x(lane) + kLaneColumns <= end; }
 };
 
-template <class Filter, int kComponents>
+/// With `kWhole`, every lane that writes at all writes one vector, and no depth changes.
+template <class Filter, int kComponents, bool kWhole>
 class PixelWriter {
  public:
   using Rows = std::array<Row<typename Filter::Sample>, kComponents>;
@@ -37,9 +38,9 @@ class PixelWriter {
       const uintptr_t row = target.origin + uint64_t{target.pitch} * static_cast<uint32_t>(y);
       for_lanes([&](int lane) {
         const uintptr_t address = row + static_cast<uint32_t>(span_.x(lane) * target.step);
-        if (targets_.vectors && span_.covers(lane)) {
+        if ((kWhole || targets_.vectors) && span_.covers(lane)) {
           store_vector(as_pointer(address), codes, lane);
-        } else if (span_.touches(lane)) {
+        } else if (!kWhole && span_.touches(lane)) {
           store_each(address, target.step, codes, lane);
         }
       });
@@ -64,14 +65,14 @@ class PixelWriter {
   }
 
   KERNEL_FN Row<uint32_t> to_codes(const PixelTarget& target, const Row<typename Filter::Sample>& row) const {
+    const CodeRange range = target.range;
     Row<uint32_t> codes;
     UNROLL
     for (int i = 0; i < kLaneColumns; ++i) {
-      for_lanes([&](int lane) { codes[i][lane] = Filter::to_code(row[i][lane], target.bias, target.peak); });
+      for_lanes([&](int lane) { codes[i][lane] = Filter::to_code(row[i][lane], range); });
     }
-    if (!targets_.rescaled) return codes;
     UNROLL
-    for (int i = 0; i < kLaneColumns; ++i) {
+    for (int i = 0; i < kLaneColumns && !kWhole; ++i) {
       for_lanes([&](int lane) { codes[i][lane] = (codes[i][lane] & 0xFFFF) * target.gain >> target.shift; });
     }
     return codes;
@@ -123,9 +124,9 @@ struct StoreKernel : WarpKernel {
     const Strip strip = strips[warp];
     const StoreJob& job = jobs[strip.job];
     const Span span{strip.x0, job.area.x0, job.area.x1};
-    const PixelWriter<Filter, kComponents> writer(job.pixels, span);
+    const PixelWriter<Filter, kComponents, false> writer(job.pixels, span);
     for (int y = std::max(strip.y0, job.area.y0); y < strip.y1; ++y) {
-      typename PixelWriter<Filter, kComponents>::Rows rows{};
+      typename PixelWriter<Filter, kComponents, false>::Rows rows{};
       UNROLL
       for (int c = 0; c < kComponents; ++c) {
         if (job.source.x0 < job.source.x1) read(job, c, span, y, rows[c]);

@@ -34,10 +34,10 @@ struct SynthesisKernel : SynthesisArguments {
     copy_to_shared(job, jobs[strip.job]);
     const Span span{strip.x0 - kLaneColumns, std::max(strip.x0, job.area.x0),
                     std::min(strip.x0 + kSynthesisStripColumns, job.area.x1)};
-    if (span.begin > job.area.x0 && span.end + kLaneColumns <= job.area.x1) {
-      slide<false>(job, strip, span);
-    } else {
+    if (is_whole(job, span)) {
       slide<true>(job, strip, span);
+    } else {
+      slide<false>(job, strip, span);
     }
   }
 
@@ -46,8 +46,17 @@ struct SynthesisKernel : SynthesisArguments {
   using Rows = std::array<Row<Sample>, kComponents>;
   static constexpr int kDelay = ColumnLifter<Filter>::kDelay;
 
-  template <bool kAtEdge>
+  /// Whether the strip can do without the code for ragged edges and odd targets, which would push the loop
+  /// out of the instruction cache.
+  static KERNEL_FN bool is_whole(const SynthesisJob& job, const Span& span) {
+    const bool plain_target = kResult == Result::plane || (job.pixels.vectors && !job.pixels.rescaled);
+    return plain_target && span.begin % kLaneColumns == 0 &&
+           (job.area.x1 % kLaneColumns == 0 || span.end + kLaneColumns <= job.area.x1);
+  }
+
+  template <bool kWhole>
   KERNEL_FN void slide(const SynthesisJob& job, const Strip& strip, const Span& span) const {
+    const Area area = job.area;
     BandReader<Filter, Index, kComponents> reader(job, span, scratch, cells);
     std::array<ColumnLifter<Filter>, kComponents> columns;
     const int first = strip.y0 / 2 - kDelay;
@@ -57,28 +66,27 @@ struct SynthesisKernel : SynthesisArguments {
     for (int c = 0; c < kComponents; ++c) reader.fetch(c);
 
     for (int pair = first; pair <= last; ++pair) {
-      Rows even;
-      Rows odd;
+      Rows upper;
+      Rows lower;
       reader.seek(std::min(pair + 1, last));
       UNROLL
       for (int c = 0; c < kComponents; ++c) {
-        reader.take(c, even[c], odd[c]);
+        reader.take(c, upper[c], lower[c]);
         reader.fetch(c);
-        synthesise_row<kAtEdge>(even[c], span, job.area);
-        synthesise_row<kAtEdge>(odd[c], span, job.area);
-        columns[c].advance(even[c], odd[c]);
+        synthesise_row<kWhole>(upper[c], span, area);
+        synthesise_row<kWhole>(lower[c], span, area);
+        columns[c].advance(upper[c], lower[c]);
       }
-      const int y = 2 * (pair - kDelay);
-      if (y < strip.y0) continue;
-      if (y >= job.area.y0) write(job, span, y, even);
-      if (y + 1 < strip.y1) write(job, span, y + 1, odd);
+      const int y = 2 * (pair - kDelay) + 1;
+      if (y >= strip.y0 && y < strip.y1) write<kWhole>(job, span, y, upper);
+      if (y + 1 >= std::max(strip.y0, area.y0) && y + 1 < strip.y1) write<kWhole>(job, span, y + 1, lower);
     }
   }
 
-  template <bool kAtEdge>
+  template <bool kWhole>
   static KERNEL_FN void synthesise_row(Row<Sample>& row, const Span& span, const Area& area) {
-    if (!kAtEdge || area.x1 - area.x0 > 1) {
-      lift_row<Filter, kAtEdge>(row, span, area);
+    if (kWhole || area.x1 - area.x0 > 1) {
+      lift_row<Filter, kWhole>(row, span, area.x0, area.x1);
     } else {
       UNROLL
       for (int i = 1; i < kLaneColumns; i += 2) {
@@ -87,6 +95,7 @@ struct SynthesisKernel : SynthesisArguments {
     }
   }
 
+  template <bool kWhole>
   KERNEL_FN void write(const SynthesisJob& job, const Span& span, int y, Rows& rows) const {
     if constexpr (kResult == Result::plane) {
       const uint64_t row = job.plane_origin + uint64_t{job.plane_pitch} * static_cast<uint32_t>(y);
@@ -98,7 +107,7 @@ struct SynthesisKernel : SynthesisArguments {
         store(scratch + (row + span.x(lane) * sizeof(Sample)), samples);
       });
     } else {
-      PixelWriter<Filter, kComponents>(job.pixels, span).write(y, rows);
+      PixelWriter<Filter, kComponents, kWhole>(job.pixels, span).write(y, rows);
     }
   }
 };

@@ -1,1 +1,50 @@
 subdir('bench')
+
+gmock = dependency('gmock', include_type: 'system', required: get_option('tests'))
+gst_check = dependency('gstreamer-check-1.0', include_type: 'system', required: get_option('tests'))
+if not (gmock.found() and gst_check.found())
+  subdir_done()
+endif
+
+# Recipes name only the fields that matter to a test.
+test_basics = declare_dependency(
+  compile_args: '-Wno-missing-field-initializers',
+  dependencies: [engine, gmock, dependency('glib-2.0', include_type: 'system')])
+support = declare_dependency(
+  dependencies: test_basics,
+  link_with: static_library('support',
+    'support/decode.cpp', 'support/image.cpp', 'support/main.cpp', 'support/oracles.cpp', 'support/system.cpp',
+    dependencies: test_basics))
+
+programs = {
+  'unit': executable('test-unit',
+    'unit/batches_test.cpp', 'unit/bits_test.cpp', 'unit/command_test.cpp', 'unit/damage_test.cpp',
+    'unit/ht_streams_test.cpp',
+    dependencies: support),
+  'conformance': executable('test-conformance', 'conformance/conformance_test.cpp', 'conformance/samples_test.cpp',
+    dependencies: support),
+  'elements': executable('test-elements',
+    'elements/flow_test.cpp', 'elements/formats_test.cpp', 'elements/harness.cpp', 'elements/pipelines_test.cpp',
+    dependencies: [support, gst_check, gst_video, dependency('gstreamer-app-1.0', include_type: 'system')]),
+}
+
+foreach backend : have_cuda ? ['cpu', 'cuda'] : ['cpu']
+  foreach name, program : programs
+    test(name + '-' + backend, program,
+      suite: backend,
+      protocol: 'gtest',
+      timeout: 900,
+      depends: [plugin, command],
+      env: {
+        'CUDAJ2K_TEST_BACKEND': backend,
+        'CUDAJ2K_CUDA_MEMORY': have_cuda_memory.to_string(),
+        'CUDAJ2K_COMMAND': command.full_path(),
+        'CUDAJ2K_PLUGIN': plugin.full_path(),
+        'CUDAJ2K_SOURCE': meson.project_source_root(),
+        'GST_PLUGIN_PATH': '',
+        'GST_REGISTRY': meson.current_build_dir() / 'registry.bin',
+        'LSAN_OPTIONS': 'print_suppressions=0:suppressions=' + meson.current_source_dir() / 'leaks.supp',
+        'UBSAN_OPTIONS': 'halt_on_error=1:print_stacktrace=1',
+      })
+  endforeach
+endforeach

@@ -1,6 +1,4 @@
 // The CPU backend: the GPU's kernels, compiled for the host and run on a thread pool.
-#include <sched.h>
-
 #include <chrono>
 #include <cstdlib>
 #include <cstring>
@@ -49,7 +47,9 @@ class CpuQueue : public Queue {
     });
   }
 
-  void wait_for(ForeignHandle /*stream*/) override {}
+  void wait_for_stream(ForeignHandle /*stream*/) override {}
+  void signal(Fence& /*fence*/) override {}
+  void wait_for(const Fence& /*fence*/) override {}
   void finish(bool /*urgent*/) override {}
 
   double lap() override {
@@ -62,21 +62,18 @@ class CpuQueue : public Queue {
   std::chrono::steady_clock::time_point lap_start_;
 };
 
-size_t usable_cores() {
-  cpu_set_t cores;
-  return sched_getaffinity(0, sizeof(cores), &cores) == 0 ? CPU_COUNT(&cores)
-                                                          : std::thread::hardware_concurrency();
-}
-
 class CpuDevice : public Device {
  public:
   bool is_gpu() const override { return false; }
   std::string name() const override { return std::to_string(cores_) + " CPU cores"; }
 
   Capacity capacity() const override {
-    return {.queues = std::min<size_t>(cores_, 8),
+    const size_t queues = std::min<size_t>(cores_, 8);
+    return {.queues = queues,
+            .streaming_batches = queues,
             .batch_samples = 1 << 20,
-            .batch_frames = 8,
+            .least_batch = 1,
+            .largest_batch = 8,
             .memory = size_t{1} << 30,
             .parallel_warps = static_cast<uint32_t>(2 * cores_)};
   }
@@ -91,7 +88,7 @@ class CpuDevice : public Device {
   std::unique_ptr<Queue> create_queue() override { return std::make_unique<CpuQueue>(pool_); }
 
  private:
-  size_t cores_ = std::max<size_t>(usable_cores(), 1);
+  size_t cores_ = usable_cores();
   std::shared_ptr<ThreadPool> pool_ = std::make_shared<ThreadPool>(cores_);
 };
 

@@ -101,10 +101,23 @@ class CudaQueue : public Queue {
     check(launch_kernel(kernel, warps, stream_.get()), "launch a kernel");
   }
 
-  void wait_for(ForeignHandle stream) override {
+  void wait_for_stream(ForeignHandle stream) override {
     const Current current(*device_);
     check(cudaEventRecord(fence_.get(), static_cast<cudaStream_t>(stream)), "record an event");
     check(cudaStreamWaitEvent(stream_.get(), fence_.get(), 0), "wait for another stream");
+  }
+
+  void signal(Fence& fence) override {
+    if (!fence) fence = event(cudaEventDisableTiming);
+    const Current current(*device_);
+    check(cudaEventRecord(static_cast<cudaEvent_t>(fence.get()), stream_.get()), "record an event");
+  }
+
+  void wait_for(const Fence& fence) override {
+    const Current current(*device_);
+    if (fence)
+      check(cudaStreamWaitEvent(stream_.get(), static_cast<cudaEvent_t>(fence.get()), 0),
+            "wait for another batch");
   }
 
   void finish(bool urgent) override { reach(urgent ? fence_ : sleeper_); }
@@ -170,11 +183,13 @@ class CudaDevice : public Device {
     size_t free = 0;
     size_t total = 0;
     check(cudaMemGetInfo(&free, &total), "measure free memory");
-    return {.queues = knob("Q", 8),
-            .batch_samples = knob("S", 50) * 1'000'000,
-            .batch_frames = knob("F", 32),
-            .memory = std::min(knob("M", 1) * kMostMemory, free / 2),
-            .parallel_warps = static_cast<uint32_t>(knob("W", 8) * properties_.multiProcessorCount)};
+    return {.queues = 8,
+            .streaming_batches = 2,
+            .batch_samples = 25'000'000,
+            .least_batch = 4,
+            .largest_batch = 32,
+            .memory = std::min(kMostMemory, free / 2),
+            .parallel_warps = static_cast<uint32_t>(24 * properties_.multiProcessorCount)};
   }
 
   Memory allocate(Space space, size_t bytes) override {

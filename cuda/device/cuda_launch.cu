@@ -5,6 +5,15 @@
 namespace cudaj2k {
 namespace {
 
+/// The compiler would rather work out a shared address again at each use, through a slow special register.
+/// It cannot see through a shuffle.
+template <class T>
+__device__ __forceinline__ T& in_register(T& shared) {
+  const uint32_t address =
+      __shfl_sync(kAllLanes, static_cast<uint32_t>(__cvta_generic_to_shared(&shared)), 0);
+  return *static_cast<T*>(__cvta_shared_to_generic(address));
+}
+
 template <class K>
 __global__ void __launch_bounds__(K::kWarpsPerBlock* kLanes, K::kMinBlocksPerProcessor)
     run_warps(const __grid_constant__ K kernel, uint32_t warps) {
@@ -21,7 +30,7 @@ __global__ void __launch_bounds__(K::kWarpsPerBlock* kLanes, K::kMinBlocksPerPro
   // With one warp in a block, the compiler can see that all lanes share a job.
   const uint32_t own = K::kWarpsPerBlock == 1 ? 0 : threadIdx.y;
   const uint32_t warp = blockIdx.x * K::kWarpsPerBlock + own;
-  if (warp < warps) kernel.run(warp, shared[own], tables);
+  if (warp < warps) kernel.run(warp, shared[own], std::is_empty_v<Tables> ? tables : in_register(tables));
 }
 
 template <class... Kernels>

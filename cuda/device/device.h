@@ -9,11 +9,6 @@
 
 namespace cudaj2k {
 
-inline size_t knob(const char* n, size_t d) {
-  const char* v = getenv((std::string("KNOB_") + n).c_str());
-  return v ? atol(v) : d;
-}  // TUNING
-
 enum class Space : uint8_t {
   device,  ///< For kernels alone.
   pinned,  ///< Host memory that copies quickly and that kernels can write.
@@ -24,6 +19,9 @@ using Memory = std::unique_ptr<uint8_t, std::function<void(uint8_t*)>>;
 
 /// A CUstream or CUcontext of someone else's.
 using ForeignHandle = void*;
+
+/// A point in one queue's work that others can wait for.
+using Fence = std::shared_ptr<void>;
 
 /// Does what it is given in order, and perhaps later. One thread uses it at a time.
 class Queue {
@@ -38,7 +36,13 @@ class Queue {
   virtual void launch(const Kernel& kernel, uint32_t warps) = 0;
 
   /// What follows waits for the work that another stream holds now. Null is CUDA's default stream.
-  virtual void wait_for(ForeignHandle stream) = 0;
+  virtual void wait_for_stream(ForeignHandle stream) = 0;
+
+  /// Moves the fence, which may be empty, to behind the work so far.
+  virtual void signal(Fence& fence) = 0;
+
+  /// What follows waits for where the fence stands now.
+  virtual void wait_for(const Fence& fence) = 0;
 
   /// Waits for everything. If `urgent`, it spends a core on waking sooner.
   virtual void finish(bool urgent) = 0;
@@ -49,9 +53,12 @@ class Queue {
 
 /// How much work suits a device.
 struct Capacity {
-  size_t queues;            ///< Batches in progress at once.
-  size_t batch_samples;     ///< More in a batch gains nothing.
-  size_t batch_frames;      ///< Likewise.
+  size_t queues;  ///< Batches in progress at once.
+  size_t
+      streaming_batches;  ///< Of those, how many it takes to fill it with kernels that stream whole planes.
+  size_t batch_samples;   ///< More in a batch gains nothing, provided that it has least_batch frames.
+  size_t least_batch;
+  size_t largest_batch;
   size_t memory;            ///< Bytes that one decoder should stay within.
   uint32_t parallel_warps;  ///< A launch of this many fills it.
 };

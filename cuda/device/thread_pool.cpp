@@ -1,8 +1,16 @@
 #include "cuda/device/thread_pool.h"
 
+#include <sched.h>
+
 #include <algorithm>
 
 namespace cudaj2k {
+
+size_t usable_cores() {
+  cpu_set_t cores;
+  return sched_getaffinity(0, sizeof(cores), &cores) == 0 ? CPU_COUNT(&cores)
+                                                          : std::max(std::thread::hardware_concurrency(), 1U);
+}
 
 ThreadPool::ThreadPool(size_t cores) {
   for (size_t i = 1; i < cores; ++i)

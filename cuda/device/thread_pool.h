@@ -10,6 +10,9 @@
 
 namespace cudaj2k {
 
+/// The cores that this process may run on.
+size_t usable_cores();
+
 class ThreadPool {
  public:
   /// Runs the items [first, end). It must not throw.

@@ -43,7 +43,7 @@ bool BlockPlanner::add_ht(const CodeBlock& block, const BandCoding& coding, cons
   job.passes = 1;
   job.causal = (coding.style & block_style::kCausal) != 0 ? 1 : 0;
   if (cleanup->next != 0 && job.plane > 0) add_refinement(*cleanup, job);
-  job.work = jobs_.reserve_scratch(job.work_bytes());
+  job.work = jobs_.reserve_work(job.work_bytes());
   return true;
 }
 

@@ -12,8 +12,10 @@ PixelTarget pixel_target(const Channel& channel, const FrameOutput& output, int 
                   (corner.y * channel.pitch + corner.x * channel.step);
   target.pitch = channel.pitch;
   target.step = static_cast<uint8_t>(channel.step);
-  target.peak = (1 << depth) - 1;
-  target.bias = channel.component == Channel::kOpaque ? target.peak : 1 << (depth - 1);
+  const int peak = (1 << depth) - 1;
+  const int bias = channel.component == Channel::kOpaque ? peak : 1 << (depth - 1);
+  const auto real_peak = static_cast<float>(peak);
+  target.range = {1 / real_peak, static_cast<float>(bias) / real_peak, real_peak, peak, bias};
   target.shift = static_cast<uint8_t>(32 - channel.depth);
   target.gain = 1U << (32 - depth);
   for (int low = 32 - 2 * depth; channel.widening == Widening::replicate && low >= 0; low -= depth)

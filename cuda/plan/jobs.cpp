@@ -10,17 +10,21 @@ namespace cudaj2k {
 namespace {
 
 // A wavelet strip spends eight rows on warming up, so tall ones are cheaper and short ones finish sooner.
+constexpr int64_t kShortestUrgentStrip = 2;
 constexpr int64_t kShortestStrip = 16;
 constexpr int64_t kTallestStrip = 128;
 
 int first_column(const Area& area) { return area.x0 / kPlaneAlignment * kPlaneAlignment; }
 
+uint64_t reserve(uint64_t& used, uint64_t bytes) {
+  constexpr uint64_t kSector = 32;
+  return std::exchange(used, used + (bytes + kSector - 1) / kSector * kSector);
+}
+
 }  // namespace
 
-uint64_t JobLists::reserve_scratch(uint64_t bytes) {
-  constexpr uint64_t kSector = 32;
-  return std::exchange(scratch_bytes, scratch_bytes + (bytes + kSector - 1) / kSector * kSector);
-}
+uint64_t JobLists::reserve_work(uint64_t bytes) { return reserve(work_bytes, bytes); }
+uint64_t JobLists::reserve_scratch(uint64_t bytes) { return reserve(scratch_bytes, bytes); }
 
 void JobLists::add(Stage stage, const SynthesisJob& job) {
   staged_.push_back({stage, static_cast<uint32_t>(syntheses.size()), job.area});
@@ -33,8 +37,8 @@ void JobLists::add(Stage stage, const StoreJob& job) {
 }
 
 JobLists::Mark JobLists::mark() const {
-  return {ht_blocks.size(), refined_blocks.size(), gathered.size(), cells.size(),
-          syntheses.size(), stores.size(),         staged_.size(),  scratch_bytes};
+  return {ht_blocks.size(), refined_blocks.size(), gathered.size(), cells.size(), syntheses.size(),
+          stores.size(),    staged_.size(),        work_bytes,      scratch_bytes};
 }
 
 void JobLists::rewind(const Mark& mark) {
@@ -45,10 +49,11 @@ void JobLists::rewind(const Mark& mark) {
   syntheses.resize(mark.syntheses);
   stores.resize(mark.stores);
   staged_.resize(mark.staged);
+  work_bytes = mark.work_bytes;
   scratch_bytes = mark.scratch_bytes;
 }
 
-void JobLists::cut_strips(uint32_t parallel_warps) {
+void JobLists::cut_strips(uint32_t parallel_warps, bool urgent) {
   strips.clear();
   launches.clear();
   std::ranges::sort(staged_, {}, [](const Staged& s) { return std::pair(s.stage, s.job); });
@@ -59,7 +64,8 @@ void JobLists::cut_strips(uint32_t parallel_warps) {
     const int width = stage.kind == Stage::Kind::store ? kStoreStripColumns : kSynthesisStripColumns;
     int64_t rows = 0;
     for (const Staged& s : jobs) rows += ceil_div(s.area.x1 - first_column(s.area), width) * s.area.y1;
-    const int64_t tallest = std::clamp(ceil_div(rows, parallel_warps), kShortestStrip, kTallestStrip);
+    const int64_t tallest = std::clamp(ceil_div(rows, parallel_warps),
+                                       urgent ? kShortestUrgentStrip : kShortestStrip, kTallestStrip);
 
     const auto first_strip = static_cast<uint32_t>(strips.size());
     for (const Staged& s : jobs) {

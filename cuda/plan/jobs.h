@@ -38,9 +38,11 @@ class JobLists {
   std::vector<StoreJob> stores;
   std::vector<Strip> strips;
   std::vector<Launch> launches;
+  uint64_t work_bytes = 0;
   uint64_t scratch_bytes = 0;
 
-  /// Returns the offset of fresh scratch.
+  /// These return the offset of fresh room in the two memories of BlockMemory.
+  uint64_t reserve_work(uint64_t bytes);
   uint64_t reserve_scratch(uint64_t bytes);
 
   void add(Stage stage, const SynthesisJob& job);
@@ -49,14 +51,14 @@ class JobLists {
   /// A state to return to, so that a frame that fails half way leaves no jobs behind.
   struct Mark {
     size_t ht_blocks, refined_blocks, gathered, cells, syntheses, stores, staged;
-    uint64_t scratch_bytes;
+    uint64_t work_bytes, scratch_bytes;
   };
   Mark mark() const;
   void rewind(const Mark& mark);
   void clear() { rewind({}); }
 
   /// Fills `strips` and `launches`. Strips are as tall as leaves about `parallel_warps` in a launch.
-  void cut_strips(uint32_t parallel_warps);
+  void cut_strips(uint32_t parallel_warps, bool urgent);
 
  private:
   struct Staged {

@@ -19,7 +19,34 @@ std::array<float, 4> filter_gains(const Rect& area) {
   return {across * kK, kK / across, across / kK, 1 / (across * kK)};
 }
 
+/// E.1
+int magnitude_bits(const ComponentParameters& component, int resolution, int band) {
+  const Quantisation& quantisation = component.quantisation;
+  return quantisation.guard_bits + quantisation.step(band_number(resolution, band)).exponent - 1 +
+         component.roi_shift;
+}
+
+/// The narrowest storage that holds the three bands of a resolution.
+Storage storage_for(const ComponentParameters& component, int resolution) {
+  int bits = 0;
+  for (int band = 0; band < 3; ++band) bits = std::max(bits, magnitude_bits(component, resolution, band));
+  return bits + (component.coding.reversible ? 0 : 1) < 16 ? Storage::index16 : Storage::index32;
+}
+
 }  // namespace
+
+FrameCost estimate_cost(const Header& header, int reduce) {
+  FrameCost cost{.work = header.tile_parts.size()};
+  for (size_t c = 0; c < header.canvas.components.size(); ++c) {
+    const ComponentParameters& component = header.defaults.components[c];
+    const size_t samples = header.canvas.component_area(c, reduce).count();
+    const int top = component.coding.levels - reduce;
+    cost.work += samples / 2;  // The quad records.
+    cost.scratch += samples * bytes_of(top > 0 ? storage_for(component, top) : Storage::index32);
+    cost.scratch += samples / 3 * sizeof(float);  // The LL planes.
+  }
+  return cost;
+}
 
 /// The input of one wavelet level.
 struct WaveletPlanner::Level {
@@ -41,14 +68,6 @@ WaveletPlanner::WaveletPlanner(const ParsedTile& tile, int first, int count, Blo
       jobs_(jobs),
       top_(static_cast<int>(tile.resolutions(first).size()) - 1),
       reversible_(parameters(0).coding.reversible) {}
-
-/// E.1
-int WaveletPlanner::magnitude_bits(int member, int index, int band) const {
-  const ComponentParameters& component = parameters(member);
-  const Quantisation& quantisation = component.quantisation;
-  return quantisation.guard_bits + quantisation.step(band_number(index, band)).exponent - 1 +
-         component.roi_shift;
-}
 
 /// The size of an index on the irreversible path: half the quantiser's step (E.1.1.1).
 float WaveletPlanner::step(int member, int index, int band) const {
@@ -99,12 +118,12 @@ Planes WaveletPlanner::plan_up_to(int index,
 WaveletPlanner::Level WaveletPlanner::plan_level(int index, const Planes& low) {
   const Grid grid = resolution(0, index).block_grid;
   bool sparse = 1 << grid.width_log2 >= kLaneColumns / 2;  // A lane's load must not span two blocks.
-  int most_bits = 0;
+  Storage storage = Storage::index16;
   for (int m = 0; m < count_; ++m) {
     sparse = sparse && resolution(m, index).block_grid == grid;
-    for (int b = 0; b < 3; ++b) most_bits = std::max(most_bits, magnitude_bits(m, index, b));
+    storage = std::max(storage, storage_for(parameters(m), index));
   }
-  const Storage storage = most_bits + (reversible_ ? 0 : 1) < 16 ? Storage::index16 : Storage::index32;
+
   const Grid cell_grid = sparse ? grid : Grid{15, 15};
   const Level level{.index = index,
                     .low = low,
@@ -126,7 +145,8 @@ void WaveletPlanner::plan_band(int member, int index, int band_index, const Plan
                                Storage storage, const Level* level) {
   const Resolution& owner = resolution(member, index);
   const Band& band = owner.bands[band_index];
-  const BandCoding coding{magnitude_bits(member, index, band_index), parameters(member).coding.block_style};
+  const BandCoding coding{magnitude_bits(parameters(member), index, band_index),
+                          parameters(member).coding.block_style};
   kMagnitudeBits.check(coding.magnitude_bits);
   BlockTarget target{};
   target.pitch = planes.pitch();

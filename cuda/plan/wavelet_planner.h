@@ -24,6 +24,14 @@ struct ParsedTile {
   }
 };
 
+/// About how many bytes of device memory decoding a frame takes, beside its picture.
+struct FrameCost {
+  size_t work = 0;     ///< With the input; held from upload to the end.
+  size_t scratch = 0;  ///< Held from the last block kernel on.
+};
+
+FrameCost estimate_cost(const Header& header, int reduce);
+
 class WaveletPlanner {
  public:
   /// The `count` components from `first` on have the same size, filter and number of levels.
@@ -44,7 +52,7 @@ class WaveletPlanner {
   const ComponentParameters& parameters(int member) const {
     return tile_.parameters.components[first_ + member];
   }
-  int magnitude_bits(int member, int index, int band) const;
+
   float step(int member, int index, int band) const;
 
   Planes reserve(const Rect& area, uint32_t element_bytes, int count);

@@ -20,14 +20,20 @@ inline std::vector<uint8_t> read_file(const std::string& path) {
 }
 
 /// Enough copies of a frame that no cache holds them all.
-inline size_t distinct_inputs(size_t frame_bytes) { return std::clamp<size_t>((size_t{128} << 20) / frame_bytes, 8, 512); }
+inline size_t distinct_inputs(size_t frame_bytes) {
+  return std::clamp<size_t>((size_t{128} << 20) / frame_bytes, 8, 512);
+}
 
-inline double now() { return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count(); }
+inline double now() {
+  return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
+}
 
 inline double cpu_seconds() {
   rusage usage{};
   getrusage(RUSAGE_SELF, &usage);
-  const auto seconds = [](timeval time) { return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_usec) / 1e6; };
+  const auto seconds = [](timeval time) {
+    return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_usec) / 1e6;
+  };
   return seconds(usage.ru_utime) + seconds(usage.ru_stime);
 }
 

@@ -1,8 +1,8 @@
 // Times nvJPEG2000 at its best, and prints the result as JSON. Every frame in flight has its own state,
 // stream and picture; input is pinned, and parsing is included.
+#include <CLI/CLI.hpp>
 #include <nvjpeg2k.h>
 
-#include <CLI/CLI.hpp>
 #include <atomic>
 #include <cstring>
 #include <iostream>
@@ -15,7 +15,8 @@ namespace {
 
 /// Both libraries use zero for success. What they allocate lives until the program ends.
 void check(int status) {
-  if (status != 0) throw std::runtime_error("nvJPEG2000 or CUDA failed with status " + std::to_string(status));
+  if (status != 0)
+    throw std::runtime_error("nvJPEG2000 or CUDA failed with status " + std::to_string(status));
 }
 
 class Slot {
@@ -30,7 +31,8 @@ class Slot {
     components_.resize(image.num_components);
     for (uint32_t c = 0; c < image.num_components; ++c) {
       check(nvjpeg2kStreamGetImageComponentInfo(parsed_, &components_[c], c));
-      check(cudaMallocPitch(&planes_.emplace_back(), &pitches_.emplace_back(), row_bytes(c), components_[c].component_height));
+      check(cudaMallocPitch(&planes_.emplace_back(), &pitches_.emplace_back(), row_bytes(c),
+                            components_[c].component_height));
     }
   }
 
@@ -38,7 +40,8 @@ class Slot {
 
   void decode(const uint8_t* data, size_t size) {
     wait();
-    nvjpeg2kImage_t picture{planes_.data(), pitches_.data(), deep() ? NVJPEG2K_UINT16 : NVJPEG2K_UINT8, static_cast<uint32_t>(planes_.size())};
+    nvjpeg2kImage_t picture{planes_.data(), pitches_.data(), deep() ? NVJPEG2K_UINT16 : NVJPEG2K_UINT8,
+                            static_cast<uint32_t>(planes_.size())};
     check(nvjpeg2kStreamParse(library_, data, size, 0, 0, parsed_));
     check(nvjpeg2kDecode(library_, state_, parsed_, &picture, stream_));
   }
@@ -48,7 +51,8 @@ class Slot {
     for (size_t c = 0; c < planes_.size(); ++c) {
       const size_t rows = components_[c].component_height;
       std::string plane(row_bytes(c) * rows, 0);
-      check(cudaMemcpy2D(plane.data(), row_bytes(c), planes_[c], pitches_[c], row_bytes(c), rows, cudaMemcpyDeviceToHost));
+      check(cudaMemcpy2D(plane.data(), row_bytes(c), planes_[c], pitches_[c], row_bytes(c), rows,
+                         cudaMemcpyDeviceToHost));
       file << plane;
     }
   }
@@ -98,7 +102,8 @@ class Peer {
     threads.reserve(setting.threads);
     for (size_t t = 0; t < setting.threads; ++t) {
       threads.emplace_back([&, own = &slots_[t * setting.frames_per_thread]] {
-        for (size_t i = 0; now() < end; ++i) own[i % setting.frames_per_thread].decode(inputs_[frames++ % inputs_.size()], frame_.size());
+        for (size_t i = 0; now() < end; ++i)
+          own[i % setting.frames_per_thread].decode(inputs_[frames++ % inputs_.size()], frame_.size());
         for (size_t i = 0; i < setting.frames_per_thread; ++i) own[i].wait();
       });
     }
@@ -118,7 +123,8 @@ void measure(const std::string& file, const std::string& picture) {
   std::vector<std::pair<double, Setting>> sweep;
   for (const size_t threads : {1, 2, 4, 8, 16, 32}) {
     for (const size_t frames : {1, 2, 3, 4}) {
-      sweep.emplace_back(peer.measure({threads, frames}, 1, 0.15).frames_per_second, Setting{threads, frames});
+      sweep.emplace_back(peer.measure({threads, frames}, 1, 0.15).frames_per_second,
+                         Setting{threads, frames});
     }
   }
   // Short runs are noisy, so the best few settings get a full measurement.
@@ -127,12 +133,15 @@ void measure(const std::string& file, const std::string& picture) {
   Setting best_setting{};
   for (size_t i = 0; i < 2; ++i) {
     const Rate rate = peer.measure(sweep[i].second, 5, 0.4);
-    if (rate.frames_per_second > best.frames_per_second) std::tie(best, best_setting) = std::pair(rate, sweep[i].second);
+    if (rate.frames_per_second > best.frames_per_second)
+      std::tie(best, best_setting) = std::pair(rate, sweep[i].second);
   }
   if (!picture.empty()) peer.first_slot().save_picture(picture);
-  std::cout << R"({"version": ")" << NVJPEG2K_VER_MAJOR << '.' << NVJPEG2K_VER_MINOR << '.' << NVJPEG2K_VER_PATCH << R"(", "fps": )"
-            << best.frames_per_second << R"(, "cpu_us": )" << best.cpu_seconds_per_frame * 1e6 << R"(, "threads": )" << best_setting.threads
-            << R"(, "frames_per_thread": )" << best_setting.frames_per_thread << R"(, "one_at_a_time_fps": )" << alone.frames_per_second << "}\n";
+  std::cout << R"({"version": ")" << NVJPEG2K_VER_MAJOR << '.' << NVJPEG2K_VER_MINOR << '.'
+            << NVJPEG2K_VER_PATCH << R"(", "fps": )" << best.frames_per_second << R"(, "cpu_us": )"
+            << best.cpu_seconds_per_frame * 1e6 << R"(, "threads": )" << best_setting.threads
+            << R"(, "frames_per_thread": )" << best_setting.frames_per_thread << R"(, "one_at_a_time_fps": )"
+            << alone.frames_per_second << "}\n";
 }
 
 }  // namespace

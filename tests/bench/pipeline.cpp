@@ -1,11 +1,12 @@
 // Times cudahtj2kdec between appsrc and fakesink, and prints the result as JSON.
+#include <CLI/CLI.hpp>
 #include <gst/app/app.h>
 
-#include <CLI/CLI.hpp>
 #include <condition_variable>
 #include <cstring>
 #include <iostream>
 #include <mutex>
+#include <thread>
 
 #include "gst/handles.h"
 #include "tests/bench/measure.h"
@@ -28,9 +29,11 @@ struct Options {
 class Pipeline {
  public:
   explicit Pipeline(const Options& options) : options_(options) {
-    const std::string description = "appsrc name=source format=time max-bytes=0 emit-signals=false caps=image/x-jpc,framerate=24/1 ! cudahtj2kdec " +
-                                    options.properties + " ! video/x-raw" + (options.system_memory ? "" : "(memory:CUDAMemory)") +
-                                    " ! fakesink name=sink sync=false async=false enable-last-sample=false";
+    const std::string description =
+        "appsrc name=source format=time max-bytes=0 emit-signals=false caps=image/x-jpc,framerate=24/1 ! "
+        "cudahtj2kdec " +
+        options.properties + " ! video/x-raw" + (options.system_memory ? "" : "(memory:CUDAMemory)") +
+        " ! fakesink name=sink sync=false async=false enable-last-sample=false";
     pipeline_.reset(gst_parse_launch(description.c_str(), nullptr));
     if (!pipeline_) throw std::runtime_error("cannot build " + description);
     source_.reset(gst_bin_get_by_name(GST_BIN(pipeline_.get()), "source"));
@@ -73,14 +76,17 @@ class Pipeline {
     const Ref<GstCaps> caps(gst_pad_get_current_caps(sink_pad_.get()));
     GstVideoInfo info;
     GstVideoFrame frame;
-    if (!gst_video_info_from_caps(&info, caps.get()) || !gst_video_frame_map(&frame, &info, last_.get(), GST_MAP_READ)) {
+    if (!gst_video_info_from_caps(&info, caps.get()) ||
+        !gst_video_frame_map(&frame, &info, last_.get(), GST_MAP_READ)) {
       throw std::runtime_error("cannot read the picture");
     }
     std::ofstream file(path, std::ios::binary);
     for (guint c = 0; c < GST_VIDEO_FRAME_N_COMPONENTS(&frame); ++c) {
       const auto* row = reinterpret_cast<const char*>(GST_VIDEO_FRAME_COMP_DATA(&frame, c));
-      for (int y = 0; y < GST_VIDEO_FRAME_COMP_HEIGHT(&frame, c); ++y, row += GST_VIDEO_FRAME_COMP_STRIDE(&frame, c)) {
-        file.write(row, std::streamsize{GST_VIDEO_FRAME_COMP_WIDTH(&frame, c)} * GST_VIDEO_FRAME_COMP_PSTRIDE(&frame, c));
+      for (int y = 0; y < GST_VIDEO_FRAME_COMP_HEIGHT(&frame, c);
+           ++y, row += GST_VIDEO_FRAME_COMP_STRIDE(&frame, c)) {
+        file.write(row, std::streamsize{GST_VIDEO_FRAME_COMP_WIDTH(&frame, c)} *
+                            GST_VIDEO_FRAME_COMP_PSTRIDE(&frame, c));
       }
     }
     gst_video_frame_unmap(&frame);
@@ -102,7 +108,8 @@ class Pipeline {
     const Ref<GstCaps> caps(gst_app_src_get_caps(GST_APP_SRC(source_.get())));
     const Ref<GstQuery> query(gst_query_new_allocation(caps.get(), FALSE));
     GstAllocator* offered = nullptr;
-    if (!options_.pageable && gst_pad_peer_query(pad.get(), query.get()) && gst_query_get_n_allocation_params(query.get()) > 0) {
+    if (!options_.pageable && gst_pad_peer_query(pad.get(), query.get()) &&
+        gst_query_get_n_allocation_params(query.get()) > 0) {
       gst_query_parse_nth_allocation_param(query.get(), 0, &offered, nullptr);
     }
     const Ref<GstAllocator> allocator(offered);
@@ -120,6 +127,9 @@ class Pipeline {
   }
 
   void wait_for(size_t count) {
+    // For latency, poll as the peer's cudaStreamSynchronize does.
+    for (const double end = now() + 0.002; options_.one_at_a_time && received_ < count && now() < end;)
+      std::this_thread::yield();
     std::unique_lock lock(mutex_);
     awaited_ = count;
     while (!arrived_.wait_for(lock, std::chrono::seconds(1), [&] { return received_ >= count; })) check_bus();
@@ -127,7 +137,8 @@ class Pipeline {
 
   void check_bus() const {
     const Ref<GstBus> bus(gst_element_get_bus(pipeline_.get()));
-    const Ref<GstMessage> message(gst_bus_pop_filtered(bus.get(), static_cast<GstMessageType>(GST_MESSAGE_ERROR | GST_MESSAGE_WARNING)));
+    const Ref<GstMessage> message(gst_bus_pop_filtered(
+        bus.get(), static_cast<GstMessageType>(GST_MESSAGE_ERROR | GST_MESSAGE_WARNING)));
     if (!message) return;
     GError* error = nullptr;
     gst_structure_get(gst_message_get_structure(message.get()), "gerror", G_TYPE_ERROR, &error, nullptr);
@@ -153,21 +164,28 @@ class Pipeline {
 double gpu_megabytes() {
   double used = 0;
   // NOLINTNEXTLINE(bugprone-command-processor): a fixed command
-  const std::unique_ptr<FILE, int (*)(FILE*)> tool(popen("nvidia-smi -i 0 --query-gpu=memory.used --format=csv,noheader,nounits 2>/dev/null", "r"), pclose);
+  const std::unique_ptr<FILE, int (*)(FILE*)> tool(
+      popen("nvidia-smi -i 0 --query-gpu=memory.used --format=csv,noheader,nounits 2>/dev/null", "r"),
+      pclose);
   std::array<char, 32> line{};
-  if (tool && fgets(line.data(), line.size(), tool.get()) != nullptr) used = std::strtod(line.data(), nullptr);
+  if (tool && fgets(line.data(), line.size(), tool.get()) != nullptr)
+    used = std::strtod(line.data(), nullptr);
   return used * 1.048576;
 }
 
 void measure(const Options& options) {
   Pipeline pipeline(options);
   pipeline.warm_up();
-  const Rate rate = median_rate(options.runs, options.seconds, [&](double end) { return pipeline.run([&](size_t) { return now() < end; }); });
-  std::cout << R"({"fps": )" << rate.frames_per_second << R"(, "cpu_us": )" << rate.cpu_seconds_per_frame * 1e6
-            << R"(, "host_mb": )" << resident_megabytes() << R"(, "gpu_mb": )" << gpu_megabytes();
+  const Rate rate = median_rate(options.runs, options.seconds, [&](double end) {
+    return pipeline.run([&](size_t) { return now() < end; });
+  });
+  std::cout << R"({"fps": )" << rate.frames_per_second << R"(, "cpu_us": )"
+            << rate.cpu_seconds_per_frame * 1e6 << R"(, "host_mb": )" << resident_megabytes()
+            << R"(, "gpu_mb": )" << gpu_megabytes();
   if (options.soak_frames > 0) {
     pipeline.run([&](size_t frames) { return frames < options.soak_frames; });
-    std::cout << R"(, "host_mb_after": )" << resident_megabytes() << R"(, "gpu_mb_after": )" << gpu_megabytes();
+    std::cout << R"(, "host_mb_after": )" << resident_megabytes() << R"(, "gpu_mb_after": )"
+              << gpu_megabytes();
   }
   std::cout << "}\n";
   if (!options.picture.empty()) pipeline.save_picture(options.picture);
@@ -184,7 +202,8 @@ int main(int argc, char** argv) try {
   app.add_option("--picture", options.picture, "Where to save the last picture");
   app.add_flag("--system-memory", options.system_memory);
   app.add_flag("--pageable", options.pageable, "Ignore the allocator that the element offers");
-  app.add_flag("--one-at-a-time", options.one_at_a_time, "Wait for each picture before sending the next frame");
+  app.add_flag("--one-at-a-time", options.one_at_a_time,
+               "Wait for each picture before sending the next frame");
   app.add_option("--runs", options.runs);
   app.add_option("--seconds", options.seconds, "Of each run");
   app.add_option("--soak", options.soak_frames, "Then decode this many frames, and measure memory again");

@@ -1,5 +1,6 @@
 // Times each stage of decoding a batch, one stage at a time, and prints microseconds per frame as JSON.
 #include <CLI/CLI.hpp>
+
 #include <cstring>
 #include <iostream>
 
@@ -21,21 +22,24 @@ void measure(const std::string& file, size_t batch_size, int repeats, const std:
     std::memcpy(input, frame.data(), frame.size());
     task.request.input = {input, frame.size()};
     task.request.input_pinned = true;
-    task.request.picture = memory.emplace_back(device->allocate(Space::device, task.request.layout->size)).get();
+    task.request.picture =
+        memory.emplace_back(device->allocate(Space::device, task.request.layout->size)).get();
     task.request.picture_stream = nullptr;
     batch.push_back(&task);
   }
 
   BatchDecoder decoder(device, device->capacity().parallel_warps);
-  decoder.decode(batch, true);
+  decoder.decode(batch, batch_size == 1);
   StageTimes times;
-  for (int i = 0; i < repeats; ++i) decoder.decode(batch, true, &times);
+  for (int i = 0; i < repeats; ++i) decoder.decode(batch, batch_size == 1, &times);
   if (const std::optional<Error>& error = tasks[0].outcome.error) throw Error(*error);
 
   const double scale = 1e6 / static_cast<double>(times.frames);
-  std::cout << R"({"parse": )" << times.parse * scale << R"(, "upload": )" << times.upload * scale << R"(, "MEL and VLC": )"
-            << times.quads * scale << R"(, "refinement": )" << times.refinement * scale << R"(, "MagSgn": )" << times.samples * scale
-            << R"(, "lower levels": )" << times.lower_levels * scale << R"(, "last level": )" << times.last_level * scale << "}\n";
+  std::cout << R"({"parse": )" << times.parse * scale << R"(, "upload": )" << times.upload * scale
+            << R"(, "MEL and VLC": )" << times.quads * scale << R"(, "refinement": )"
+            << times.refinement * scale << R"(, "MagSgn": )" << times.samples * scale
+            << R"(, "lower levels": )" << times.lower_levels * scale << R"(, "last level": )"
+            << times.last_level * scale << "}\n";
 }
 
 }  // namespace
@@ -52,7 +56,8 @@ int main(int argc, char** argv) try {
   app.add_option("--repeats", repeats);
   app.add_flag("--cpu", cpu, "Use the CPU backend");
   CLI11_PARSE(app, argc, argv);
-  cudaj2k::bench::measure(file, batch_size, repeats, cpu ? cudaj2k::open_cpu_device() : cudaj2k::open_cuda_device(0));
+  cudaj2k::bench::measure(file, batch_size, repeats,
+                          cpu ? cudaj2k::open_cpu_device() : cudaj2k::open_cuda_device(0));
   return 0;
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';

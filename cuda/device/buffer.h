@@ -1,0 +1,38 @@
+// Memory that grows to the largest size asked of it, and is then reused.
+#pragma once
+
+#include <algorithm>
+
+#include "cuda/device/device.h"
+
+namespace cudaj2k {
+
+class Buffer {
+ public:
+  explicit Buffer(Space space) : space_(space) {}
+
+  uint8_t* data() const { return memory_.get(); }
+  size_t size() const { return size_; }
+
+  /// Loses the content if it grows.
+  uint8_t* fit(Device& device, size_t bytes) {
+    if (bytes > size_) {
+      // Allocating stalls the whole GPU, so small buffers leap ahead. Large ones leave room for frames to
+      // vary.
+      constexpr size_t kLongestLeap = 4 << 20;
+      const size_t size = bytes + std::max(bytes / 16, std::min(3 * bytes, kLongestLeap));
+      memory_.reset();
+      size_ = 0;
+      memory_ = device.allocate(space_, size);
+      size_ = size;
+    }
+    return data();
+  }
+
+ private:
+  Space space_;
+  Memory memory_;
+  size_t size_ = 0;
+};
+
+}  // namespace cudaj2k

@@ -1,0 +1,53 @@
+// Brings a block's quad records into shared scratch in wide loads, well ahead of their use.
+#pragma once
+
+#include "kernels/block_job.h"
+#include "kernels/intrinsics.h"
+
+namespace cudaj2k::ht {
+
+class RecordReader {
+ public:
+  using Group = Pack<uint32_t, HtBlockJob::kGroup / 2>;
+  using Ring = std::array<Group, 2 * kLanes>;
+
+  KERNEL_FN RecordReader(const uint8_t* records, uint32_t bytes, Ring& ring)
+      : records_(records), bytes_(bytes), ring_(ring) {
+    fetch();
+  }
+
+  /// The records from a byte offset on, for `count` lanes, and zeros for the rest. Offsets only grow.
+  KERNEL_FN Lanes<uint32_t> read(uint32_t offset, uint32_t count) {
+    if (offset + 2 * count > filled_) refill();
+    Lanes<uint32_t> records;
+    for_lanes([&](int lane) {
+      const uint16_t record = load_shared<uint16_t>(ring_.data(), (offset + 2 * lane) % sizeof(Ring));
+      records[lane] = static_cast<uint32_t>(lane) < count ? record : 0;
+    });
+    return records;
+  }
+
+ private:
+  KERNEL_FN void fetch() {
+    for_lanes([&](int lane) {
+      const uint32_t offset = filled_ + lane * sizeof(Group);
+      next_[lane] = offset < bytes_ ? load<Group>(records_ + offset) : Group{};
+    });
+  }
+
+  KERNEL_FN void refill() {
+    sync();
+    for_lanes([&](int lane) { ring_[filled_ % sizeof(Ring) / sizeof(Group) + lane] = next_[lane]; });
+    sync();
+    filled_ += kLanes * sizeof(Group);
+    fetch();
+  }
+
+  const uint8_t* records_;
+  uint32_t bytes_;
+  Ring& ring_;
+  uint32_t filled_ = 0;
+  Lanes<Group> next_;
+};
+
+}  // namespace cudaj2k::ht

@@ -1,0 +1,163 @@
+"""Times cudahtj2kdec and its peers on the workloads, checks the pictures, and prints Markdown tables."""
+
+import argparse
+import json
+import os
+import re
+import shutil
+import subprocess
+import tempfile
+import time
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+WORKLOADS = ["uhd-ht", "uhd-ht-lossless", "hd-ht-422", "tile-ht"]
+PARTS = ["peer", "memory", "stages", "soak", "cpu"]
+Result = dict[str, Any]
+
+
+def output_of(*command: str | Path) -> str:
+    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
+
+
+def heading(title: str, *columns: str) -> None:
+    print(f"\n### {title}\n\n| {' | '.join(columns)} |\n|{'---|' * len(columns)}", flush=True)
+
+
+def row(*cells: str | float) -> None:
+    texts = [c if isinstance(c, str) else f"{c:,.0f}" if c >= 100 else f"{c:.1f}" for c in cells]
+    print(f"| {' | '.join(texts)} |", flush=True)
+
+
+@dataclass
+class Workload:
+    file: Path
+    programs: Path
+    scratch: Path
+
+    def __post_init__(self) -> None:
+        self.name = self.file.stem
+        self.info = output_of("cudaj2k", "info", self.file)
+        self.reference = np.concatenate([self.decode_with_openjpeg(c) for c in self.components()])
+
+    def components(self) -> list[int | None]:
+        """OpenJPEG converts subsampled pictures to RGB unless asked for one component at a time."""
+        sizes = re.findall(r"component \d+: +(\d+x\d+)", self.info)
+        return [None] if len(set(sizes)) == 1 else list(range(len(sizes)))
+
+    def decode_with_openjpeg(self, component: int | None) -> np.ndarray:
+        path = self.scratch / "reference.rawl"
+        only = [] if component is None else ["-c", str(component)]
+        command = ["opj_decompress", "-threads", "ALL_CPUS", "-i", str(self.file), "-o", str(path), *only]
+        subprocess.run(command, check=True, capture_output=True)
+        return np.fromfile(path, "u1" if " 8-bit" in self.info else "<u2")
+
+    def run(self, program: str, *options: str) -> Result:
+        result: Result = json.loads(output_of(self.programs / f"bench-{program}", self.file, *options))
+        return result
+
+    def run_and_check(self, program: str, *options: str) -> Result:
+        picture = self.scratch / "picture.raw"
+        result = self.run(program, "--picture", str(picture), *options)
+        error = np.abs(np.fromfile(picture, self.reference.dtype).astype(np.int32) - self.reference).max()
+        if error > (0 if "5/3" in self.info else 2):
+            raise SystemExit(f"{self.name}: {program} {options} is {error} code values from OpenJPEG")
+        return result
+
+    def element(self, *options: str) -> Result:
+        return self.run_and_check("pipeline", *options)
+
+
+def beside_the_peer(workloads: list[Workload]) -> None:
+    heading(
+        "Frames per second, into CUDA memory",
+        *("Workload", "cudaj2k", "nvJPEG2000", "Ratio"),
+        *("One at a time: cudaj2k", "nvJPEG2000", "Ratio"),
+        *("CPU µs a frame: cudaj2k", "nvJPEG2000", "GPU MB", "Host MB", "Peer's threads x frames"),
+    )
+    for workload in workloads:
+        ours = workload.element()
+        peer = workload.run_and_check("nvjpeg2k")
+        alone = workload.element("--one-at-a-time", "--seconds", "0.2")["fps"]
+        row(
+            *(workload.name, ours["fps"], peer["fps"], f"{ours['fps'] / peer['fps']:.2f}"),
+            *(alone, peer["one_at_a_time_fps"], f"{alone / peer['one_at_a_time_fps']:.2f}"),
+            *(ours["cpu_us"], peer["cpu_us"], ours["gpu_mb"], ours["host_mb"]),
+            f"{peer['threads']} x {peer['frames_per_thread']}",
+        )
+    print(f"\nnvJPEG2000 {peer['version']}")
+
+
+def other_memory(workloads: list[Workload]) -> None:
+    heading("Frames per second, other memory", "Workload", "Pageable input", "System-memory output")
+    for workload in workloads:
+        rates = [workload.element(option, "--seconds", "0.2")["fps"] for option in ("--pageable", "--system-memory")]
+        row(workload.name, *rates)
+
+
+def stages(workloads: list[Workload]) -> None:
+    results = [(w.name, str(n), w.run("stages", "--batch", str(n))) for w in workloads for n in (1, 16)]
+    heading("Microseconds a frame in each stage, run alone", "Workload", "Batch", *results[0][2])
+    for name, batch, times in results:
+        row(name, batch, *times.values())
+
+
+def soak(workloads: list[Workload]) -> None:
+    heading("Megabytes before and after 100,000 frames", "Workload", "GPU", "After", "Host", "After")
+    result = workloads[0].element("--runs", "1", "--soak", "100000")
+    row(workloads[0].name, *(result[key] for key in ("gpu_mb", "gpu_mb_after", "host_mb", "host_mb_after")))
+
+
+def cpu_peer_rate(workload: Workload, cores: int) -> float:
+    """A process on each core, by the decoder's own timer, which leaves out starting it."""
+    sink = workload.scratch / ("null.ppm" if workload.components() == [None] else "null.yuv")
+    sink.unlink(missing_ok=True)
+    sink.symlink_to(os.devnull)
+    end = time.monotonic() + 1.5
+
+    def rate(_core: int) -> float:
+        seconds: list[float] = []
+        while not seconds or time.monotonic() < end:
+            seconds.append(float(output_of("ojph_expand", "-i", workload.file, "-o", sink).split("=")[-1]))
+        return 1 / float(np.median(seconds))
+
+    with ThreadPoolExecutor(cores) as pool:
+        return sum(pool.map(rate, range(cores)))
+
+
+def on_the_cpu(workloads: list[Workload]) -> None:
+    cores = len(os.sched_getaffinity(0))
+    heading(f"Frames per second on {cores} CPU cores", "Workload", "backend=cpu", "OpenJPH", "Ratio")
+    for workload in workloads:
+        ours = workload.element("--system-memory", "--properties", "backend=cpu", "--runs", "3")["fps"]
+        peer = cpu_peer_rate(workload, cores)
+        row(workload.name, ours, peer, f"{ours / peer:.2f}")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("programs", type=Path, help="the folder of the bench-* programs")
+    parser.add_argument("folder", type=Path, help="the folder of the workloads")
+    parser.add_argument("--workloads", nargs="+", default=WORKLOADS, help="names of .j2c files in it")
+    parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
+    arguments = parser.parse_args()
+
+    gpu = shutil.which("nvidia-smi") is not None
+    print(output_of("nvidia-smi", "--query-gpu=name,driver_version", "--format=csv,noheader") if gpu else "No GPU")
+    parts = dict(zip(PARTS, (beside_the_peer, other_memory, stages, soak, on_the_cpu), strict=True))
+    with tempfile.TemporaryDirectory() as scratch:
+        files = [arguments.folder / f"{name}.j2c" for name in arguments.workloads]
+        workloads = [Workload(file, arguments.programs, Path(scratch)) for file in files]
+        for part in arguments.parts:
+            if gpu or part == "cpu":
+                parts[part](workloads)
+            else:
+                print(f"Skipped, for want of a GPU: {part}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,170 @@
+#include "tests/elements/harness.h"
+
+#include <gst/app/app.h>
+
+namespace cudaj2k::test {
+namespace {
+
+/// The harness only remembers the newest caps, so each buffer takes its own along.
+GQuark caps_mark() { return g_quark_from_static_string("test-caps"); }
+
+GstPadProbeReturn remember_caps(GstPad* pad, GstPadProbeInfo* info, gpointer /*unused*/) {
+  gst_mini_object_set_qdata(GST_MINI_OBJECT(info->data), caps_mark(), gst_pad_get_current_caps(pad),
+                            [](gpointer caps) { gst_caps_unref(static_cast<GstCaps*>(caps)); });
+  return GST_PAD_PROBE_OK;
+}
+
+Output with_caps(GstBuffer* buffer) {
+  return {
+      Ref<GstBuffer>(buffer),
+      Ref<GstCaps>(static_cast<GstCaps*>(gst_mini_object_steal_qdata(GST_MINI_OBJECT(buffer), caps_mark())))};
+}
+
+/// Puts every decoder of a pipeline on the backend under test, whoever adds it.
+void choose_backend(GstElement* element) {
+  if (g_object_class_find_property(G_OBJECT_GET_CLASS(element), "active-backend") == nullptr) return;
+  gst_util_set_object_arg(G_OBJECT(element), "backend", backend().c_str());
+}
+
+}  // namespace
+
+void load_plugin() {
+  static const bool loaded = [] {
+    gst_init(nullptr, nullptr);
+    g_log_set_always_fatal(static_cast<GLogLevelFlags>(G_LOG_LEVEL_CRITICAL | G_LOG_LEVEL_WARNING));
+    return Ref<GstPlugin>(gst_plugin_load_file(environment("CUDAJ2K_PLUGIN").c_str(), nullptr)) != nullptr;
+  }();
+  if (!loaded) throw std::runtime_error("cannot load the plugin");
+}
+
+std::vector<std::string> output_caps() {
+  if (backend() == "cuda" && environment("CUDAJ2K_CUDA_MEMORY") == "true")
+    return {"video/x-raw", "video/x-raw(memory:CUDAMemory)"};
+  return {"video/x-raw"};
+}
+
+GstBuffer* input_buffer(const Data& frame, size_t index) {
+  GstBuffer* buffer = frame.empty() ? gst_buffer_new() : gst_buffer_new_memdup(frame.data(), frame.size());
+  GST_BUFFER_PTS(buffer) = index * kPeriod;
+  GST_BUFFER_DURATION(buffer) = kPeriod;
+  return buffer;
+}
+
+std::string Output::format() const {
+  return gst_structure_get_string(gst_caps_get_structure(caps.get(), 0), "format");
+}
+
+bool Output::in_cuda_memory() const {
+  return gst_memory_is_type(gst_buffer_peek_memory(buffer.get(), 0), "gst.cuda.memory");
+}
+
+Image Output::image() const {
+  GstVideoInfo info;
+  GstVideoFrame frame;
+  if (!gst_video_info_from_caps(&info, caps.get()) ||
+      !gst_video_frame_map(&frame, &info, buffer.get(), GST_MAP_READ)) {
+    throw std::runtime_error("the picture does not fit its caps");
+  }
+  Image image(GST_VIDEO_FRAME_N_COMPONENTS(&frame));
+  for (size_t c = 0; c < image.size(); ++c) {
+    Plane& plane = image[c] = {GST_VIDEO_FRAME_COMP_WIDTH(&frame, c),
+                               GST_VIDEO_FRAME_COMP_HEIGHT(&frame, c),
+                               static_cast<int>(GST_VIDEO_FRAME_COMP_DEPTH(&frame, c)),
+                               {}};
+    for (ptrdiff_t y = 0; y < plane.height; ++y) {
+      const uint8_t* at = GST_VIDEO_FRAME_COMP_DATA(&frame, c) + y * GST_VIDEO_FRAME_COMP_STRIDE(&frame, c);
+      if (c == 2 && GST_VIDEO_FRAME_FORMAT(&frame) == GST_VIDEO_FORMAT_P016_LE)
+        at += 2 - GST_VIDEO_FRAME_COMP_POFFSET(&frame, c);
+      for (int x = 0; x < plane.width; ++x, at += GST_VIDEO_FRAME_COMP_PSTRIDE(&frame, c)) {
+        plane.samples.push_back(plane.depth > 8 ? at[1] << 8 | at[0] : at[0]);
+      }
+    }
+  }
+  gst_video_frame_unmap(&frame);
+  return image;
+}
+
+std::string pop_complaints(GstBus* bus) {
+  std::string lines;
+  while (const Ref<GstMessage> message{
+      gst_bus_pop_filtered(bus, static_cast<GstMessageType>(GST_MESSAGE_WARNING | GST_MESSAGE_ERROR))}) {
+    g_autoptr(GError) error = nullptr;
+    gst_structure_get(gst_message_get_structure(message.get()), "gerror", G_TYPE_ERROR, &error, nullptr);
+    lines += std::string(GST_MESSAGE_TYPE_NAME(message.get())) + ": " + error->message + "\n";
+  }
+  return lines;
+}
+
+Harness::Harness(const std::string& downstream, const std::string& upstream) {
+  load_plugin();
+  bus_.reset(gst_bus_new());
+  const Ref<GstElement> decoder(
+      GST_ELEMENT(gst_object_ref_sink(gst_element_factory_make("cudahtj2kdec", nullptr))));
+  choose_backend(decoder.get());
+  gst_element_set_bus(decoder.get(), bus_.get());
+  harness_ = gst_harness_new_with_element(decoder.get(), "sink", "src");
+  gst_harness_set_caps_str(harness_, upstream.c_str(), downstream.c_str());
+  gst_pad_add_probe(harness_->sinkpad, GST_PAD_PROBE_TYPE_BUFFER, remember_caps, nullptr, nullptr);
+}
+
+Harness::~Harness() {
+  gst_bus_set_flushing(bus_.get(), TRUE);
+  gst_harness_teardown(harness_);
+}
+
+Output Harness::pull() {
+  GstBuffer* buffer = gst_harness_pull(harness_);
+  if (buffer == nullptr) throw std::runtime_error("no picture came: " + complaints());
+  return with_caps(buffer);
+}
+
+std::vector<Output> Harness::finish() {
+  gst_harness_push_event(harness_, gst_event_new_eos());
+  std::vector<Output> outputs;
+  while (GstBuffer* buffer = gst_harness_try_pull(harness_)) outputs.push_back(with_caps(buffer));
+  return outputs;
+}
+
+Pipeline::Pipeline(const std::string& description) {
+  load_plugin();
+  g_autoptr(GError) error = nullptr;
+  pipeline_.reset(GST_ELEMENT(gst_object_ref_sink(gst_parse_launch(
+      (description + " ! appsink name=sink sync=false wait-on-eos=false").c_str(), &error))));
+  if (error != nullptr) throw std::runtime_error(error->message);
+  for (const GList* child = GST_BIN_CHILDREN(get()); child != nullptr; child = child->next)
+    choose_backend(GST_ELEMENT(child->data));
+  const auto on_added = +[](GstBin*, GstBin*, GstElement* added, gpointer) { choose_backend(added); };
+  g_signal_connect(get(), "deep-element-added", G_CALLBACK(on_added), nullptr);
+}
+
+std::vector<Output> Pipeline::play() const {
+  gst_element_set_state(get(), GST_STATE_PLAYING);
+  const Ref<GstBus> bus(gst_element_get_bus(get()));
+  const Ref<GstMessage> end(gst_bus_timed_pop_filtered(
+      bus.get(), 60 * GST_SECOND, static_cast<GstMessageType>(GST_MESSAGE_ERROR | GST_MESSAGE_EOS)));
+  if (!end || GST_MESSAGE_TYPE(end.get()) != GST_MESSAGE_EOS) {
+    if (end) gst_bus_post(bus.get(), gst_message_ref(end.get()));
+    throw std::runtime_error("the pipeline did not reach its end: " + pop_complaints(bus.get()));
+  }
+  std::vector<Output> outputs;
+  while (const Ref<GstSample> sample{gst_app_sink_try_pull_sample(GST_APP_SINK(element("sink").get()), 0)}) {
+    outputs.push_back({Ref<GstBuffer>(gst_buffer_ref(gst_sample_get_buffer(sample.get()))),
+                       Ref<GstCaps>(gst_caps_ref(gst_sample_get_caps(sample.get())))});
+  }
+  return outputs;
+}
+
+std::vector<Stream> make_clip(Recipe recipe, uint32_t count) {
+  std::vector<Stream> clip;
+  for (recipe.seed = 0; recipe.seed < count; ++recipe.seed) clip.push_back(encode_with_openjph(recipe));
+  return clip;
+}
+
+std::string clip_source(const std::vector<Stream>& clip) {
+  for (size_t i = 0; i < clip.size(); ++i)
+    write_file(temporary("f" + std::to_string(i) + ".j2c"), clip[i].bytes);
+  return "multifilesrc location=" + temporary("f%d.j2c").string() +
+         " stop-index=" + std::to_string(clip.size() - 1) + " caps=" + kInputCaps;
+}
+
+}  // namespace cudaj2k::test

@@ -1,0 +1,56 @@
+// A seeded spread of legal streams.
+#pragma once
+
+#include <random>
+
+#include "tests/support/oracles.h"
+
+namespace cudaj2k::test {
+
+/// Unlike the standard's distributions, it gives the same numbers everywhere.
+class Dice {
+ public:
+  explicit Dice(uint32_t seed) : engine_(seed) {}
+
+  int between(int low, int high) { return low + static_cast<int>(engine_() % (high - low + 1)); }
+  bool one_in(int count) { return between(1, count) == 1; }
+
+  template <class T>
+  T pick(std::initializer_list<T> choices) {
+    return choices.begin()[between(0, static_cast<int>(choices.size()) - 1)];
+  }
+
+ private:
+  std::mt19937 engine_;
+};
+
+inline Recipe random_recipe(Dice& dice) {
+  Recipe recipe;
+  const auto side = [&] {
+    return dice.pick(
+        {dice.between(1, 9), dice.between(10, 90), dice.between(90, 560), 8 * dice.between(1, 70)});
+  };
+  recipe.size = {side(), side()};
+  recipe.components = dice.pick({1, 3, 3});
+  recipe.depth = dice.pick({8, 10, 12, 16, dice.between(1, 16)});
+  recipe.colour_transform = recipe.components == 3 && dice.one_in(2);
+  if (recipe.components == 3 && !recipe.colour_transform)
+    recipe.chroma = dice.pick<Pair>({{1, 1}, {2, 1}, {2, 2}});
+  recipe.is_signed = recipe.components == 1 && dice.one_in(3);
+  recipe.reversible = dice.one_in(2);
+  recipe.levels = dice.between(0, 6);
+  const int width_log2 = dice.pick({5, 6, dice.between(2, 10)});
+  recipe.blocks = {1 << width_log2, 1 << dice.pick({12 - width_log2, dice.between(2, 12 - width_log2)})};
+  if (dice.one_in(2)) recipe.precincts = {1 << dice.between(2, 8), 1 << dice.between(2, 8)};
+  if (dice.one_in(2)) recipe.offset = {dice.between(0, 70), dice.between(0, 70)};
+  if (dice.one_in(2)) {
+    recipe.tile_offset = {dice.between(0, recipe.offset.x), dice.between(0, recipe.offset.y)};
+    recipe.tiles = {recipe.offset.x - recipe.tile_offset.x + dice.between(16, 260),
+                    recipe.offset.y - recipe.tile_offset.y + dice.between(16, 260)};
+  }
+  recipe.order = dice.pick({"LRCP", "RLCP", "RPCL", "PCRL", "CPRL"});
+  recipe.seed = dice.between(0, 1 << 20);
+  return recipe;
+}
+
+}  // namespace cudaj2k::test

@@ -1,0 +1,113 @@
+// Many frames at once.
+#include <deque>
+
+#include "cuda/decoder.h"
+#include "tests/support/decode.h"
+#include "tests/support/edits.h"
+#include "tests/support/recipes.h"
+
+namespace cudaj2k::test {
+namespace {
+
+std::vector<Data> varied_frames(uint32_t count) {
+  std::vector<Data> frames;
+  for (uint32_t seed = 0; seed < count; ++seed) {
+    Dice dice(seed);
+    frames.push_back(encode_with_openjph(random_recipe(dice)).bytes);
+  }
+  return frames;
+}
+
+TEST(Batch, HoldsFramesOfAnyKindAndABadOneFailsAlone) {
+  const std::vector<Data> frames = varied_frames(40);
+  std::deque<Components> pictures;
+  std::deque<DecodeTask> tasks;
+  std::vector<DecodeTask*> batch;
+  for (size_t i = 0; i < frames.size(); ++i) {
+    DecodeRequest request = pictures.emplace_back(frames[i], 0).request();
+    if (i % 7 == 3) request.input = request.input.first(30);
+    batch.push_back(&tasks.emplace_back(DecodeTask{request, {}}));
+  }
+  BatchDecoder(device(), device()->capacity().parallel_warps).decode(batch, false);
+  for (size_t i = 0; i < frames.size(); ++i) {
+    EXPECT_EQ(tasks[i].outcome.error.has_value(), i % 7 == 3);
+    EXPECT_EQ(tasks[i].outcome.damage, "");
+    EXPECT_TRUE(i % 7 == 3 || agree(image_of(pictures[i]), decode_whole(frames[i]), 0)) << i;
+  }
+}
+
+TEST(Decoder, GivesFramesBackInOrder) {
+  const std::vector<Data> frames = varied_frames(12);
+  std::vector<Image> expected(frames.size());
+  std::ranges::transform(frames, expected.begin(), [](const Data& frame) { return decode_whole(frame); });
+  Decoder decoder(device());
+  std::deque<Components> in_flight;
+  Dice dice(1);
+  constexpr size_t kTotal = Decoder::kMaxInFlight + 100;
+  for (size_t submitted = 0, received = 0; received < kTotal;) {
+    if (submitted < kTotal && (in_flight.empty() || (in_flight.size() < 50 && !dice.one_in(3)))) {
+      decoder.submit(in_flight.emplace_back(frames[submitted++ % frames.size()], 0).request());
+      continue;
+    }
+    ASSERT_FALSE(decoder.receive().error);
+    ASSERT_TRUE(agree(image_of(in_flight.front()), expected[received++ % frames.size()], 0)) << received;
+    in_flight.pop_front();
+  }
+}
+
+/// The device under test, with little memory, and a count of what is taken.
+class SmallDevice : public Device {
+ public:
+  explicit SmallDevice(size_t memory) : memory_(memory) {}
+
+  bool is_gpu() const override { return device()->is_gpu(); }
+  std::string name() const override { return "small"; }
+  std::unique_ptr<Queue> create_queue() override { return device()->create_queue(); }
+
+  Capacity capacity() const override {
+    Capacity capacity = device()->capacity();
+    capacity.memory = memory_;
+    return capacity;
+  }
+
+  Memory allocate(Space space, size_t bytes) override {
+    ++allocations;
+    if (bytes > memory_) throw Error(Fault::device, "out of memory");
+    return device()->allocate(space, bytes);
+  }
+
+  std::atomic<int> allocations = 0;
+
+ private:
+  size_t memory_;
+};
+
+TEST(Decoder, DepthShrinksToFitTheMemory) {
+  const Data frame = resized(encode_with_openjph({.depth = 12}).bytes, 3840, 2160);
+  Components picture(frame, 0);
+  const FrameCost cost = estimate_cost(picture.header(), 0);
+  const auto depth = [&](size_t memory) {
+    return Decoder(std::make_shared<SmallDevice>(memory)).prepare(*picture.request().layout, cost, true);
+  };
+  EXPECT_EQ(depth(250'000'000), 2);
+  EXPECT_GT(depth(3'000'000'000), depth(250'000'000));
+}
+
+TEST(Decoder, AllocatesNothingOnceWarmAndSurvivesRunningOut) {
+  const auto small = std::make_shared<SmallDevice>(20'000'000);
+  Decoder decoder(small);
+  const auto decode_one = [&](const Data& frame) {
+    Components picture(frame, 0);
+    decoder.submit(picture.request());
+    return decoder.receive();
+  };
+  const Data frame = encode_with_openjph({}).bytes;
+  EXPECT_TRUE(decode_one(resized(frame, 3000, 3000)).error);
+  EXPECT_FALSE(decode_one(frame).error);
+  const int warm = small->allocations;
+  for (int i = 0; i < 100; ++i) EXPECT_FALSE(decode_one(frame).error);
+  EXPECT_EQ(small->allocations, warm);
+}
+
+}  // namespace
+}  // namespace cudaj2k::test

@@ -1,0 +1,74 @@
+// The cudaj2k command.
+#include <gmock/gmock.h>
+
+#include "tests/support/edits.h"
+#include "tests/support/oracles.h"
+
+namespace cudaj2k::test {
+namespace {
+
+using testing::HasSubstr;
+
+Finished cudaj2k(const std::string& verb, const Data& frame, std::vector<std::string> arguments = {}) {
+  const fs::path input = temporary("an odd name; é $HOME.txt");
+  write_file(input, frame);
+  arguments.insert(arguments.begin(), {environment("CUDAJ2K_COMMAND"), verb, input});
+  if (verb == "decode") arguments.insert(arguments.end(), {"--backend", backend()});
+  return run(arguments);
+}
+
+/// OpenJPEG reads the file, and writes it losslessly for us to take apart.
+Image read_back(const fs::path& file, const Image& shape) {
+  run_checked({"opj_compress", "-i", file, "-o", temporary("back.j2c")});
+  return decode_with_openjpeg(read_file(temporary("back.j2c")), shape);
+}
+
+TEST(Command, DescribesAFile) {
+  const Stream stream = encode_with_openjph(
+      {.depth = 10, .chroma = {2, 1}, .reversible = false, .tiles = {64, 64}, .order = "CPRL"});
+  const Finished info = cudaj2k("info", in_boxes(stream.bytes, colour_box(18)));
+  EXPECT_EQ(info.status, 0);
+  for (const char* fact :
+       {"JPH", "96x64", "2 of 64x64", "CPRL", "YCbCr", "48x64, 10-bit unsigned, 9/7, 3 levels, 64x64 HT"}) {
+    EXPECT_THAT(info.output, HasSubstr(fact));
+  }
+}
+
+TEST(Command, WritesAPgxFileForEachComponent) {
+  const Stream stream = encode_with_openjph({.depth = 11, .chroma = {2, 2}, .is_signed = true});
+  ASSERT_EQ(cudaj2k("decode", stream.bytes, {temporary("out.pgx")}).status, 0);
+  for (size_t c = 0; c < 3; ++c)
+    EXPECT_TRUE(agree(read_pgx(temporary("out_" + std::to_string(c) + ".pgx")), stream.source[c], 0));
+}
+
+TEST(Command, WritesPnmAndPng) {
+  for (const auto& [name, components, depth] :
+       {std::tuple("out.ppm", 3, 12), {"out.pgm", 1, 8}, {"out.png", 3, 16}, {"out.PNG", 4, 8}}) {
+    const Stream stream = encode_with_openjph({.components = components, .depth = depth});
+    ASSERT_EQ(cudaj2k("decode", stream.bytes, {temporary(name)}).status, 0);
+    EXPECT_TRUE(agree(read_back(temporary(name), stream.source), stream.source, 0)) << name;
+  }
+}
+
+TEST(Command, Reduces) {
+  const Stream stream = encode_with_openjph({.components = 1});
+  ASSERT_EQ(cudaj2k("decode", stream.bytes, {temporary("out.pgx"), "--reduce", "2"}).status, 0);
+  EXPECT_TRUE(
+      agree({read_pgx(temporary("out_0.pgx"))}, decode_with_openjpeg(stream.bytes, stream.source, 2), 0));
+}
+
+TEST(Command, FailsWithTheCause) {
+  const Data bytes = encode_with_openjph({.chroma = {2, 1}}).bytes;
+  const auto expect_failure = [](const Finished& finished, int status, const char* cause) {
+    EXPECT_EQ(finished.status, status);
+    EXPECT_THAT(finished.output, HasSubstr(cause));
+  };
+  expect_failure(cudaj2k("info", {1, 2, 3}), 1, "neither a JPEG 2000 codestream");
+  expect_failure(cudaj2k("decode", bytes, {temporary("out.tiff")}), 1, "must end in");
+  expect_failure(cudaj2k("decode", bytes, {temporary("out.png")}), 1, "write a .pgx file");
+  expect_failure(cudaj2k("decode", bytes, {temporary("no/folder.pgx")}), 1, "cannot write");
+  expect_failure(cudaj2k("decode", slice(bytes, 0, 900), {temporary("out.pgx")}), 2, "incomplete");
+}
+
+}  // namespace
+}  // namespace cudaj2k::test
