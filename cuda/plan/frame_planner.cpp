@@ -34,6 +34,7 @@ void add_target(PixelTargets& pixels, int member, const Channel& channel, const 
 }
 
 void plan_constant(const Channel& channel, const FrameOutput& output, JobLists& jobs) {
+  if (channel.width == 0 || channel.height == 0) return;
   StoreJob job{};
   job.area = Corner{}.local({0, 0, channel.width, channel.height});
   add_target(job.pixels, 0, channel, output, channel.depth, {});

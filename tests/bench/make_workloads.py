@@ -18,7 +18,7 @@ def picture(photo: Image.Image, width: int, height: int) -> np.ndarray:
     """The photo's lower part, resampled in floating point and grained, in 0..1."""
     box = (0, photo.height - photo.width * height / width, photo.width, photo.height)
     planes = [band.convert("F").resize((width, height), Image.Resampling.LANCZOS, box) for band in photo.split()]
-    rgb = np.dstack(planes) / 255
+    rgb = np.dstack([np.asarray(plane) for plane in planes]) / 255
     return (rgb + np.random.default_rng(1).normal(0, GRAIN, rgb.shape)).clip(0, 1)
 
 
