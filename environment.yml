@@ -34,6 +34,7 @@ dependencies:
   - pillow
   - pip
   # Lint
-  - clang-tools
+  - clang-tools=22
+  - clang=22  # For the built-in headers that clang-tidy needs.
   - ruff
   - mypy

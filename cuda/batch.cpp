@@ -5,11 +5,13 @@
 #include <utility>
 
 #include "cuda/device/staging.h"
+#include "cuda/plan/mq_order.h"
 
 namespace cudaj2k {
 namespace {
 
 constexpr ht::DecodeTables kHtTables = ht::make_decode_tables();
+constexpr mq::Tables kMqTables = mq::make_tables();
 
 /// Below this size, copying a frame next to its neighbours costs less than a transfer of its own.
 constexpr size_t kSmallInput = 128 << 10;
@@ -61,7 +63,8 @@ void BatchDecoder::run(std::span<DecodeTask* const> tasks) {
   const DeviceJobs jobs = upload_jobs();
   if (!urgent_) upload_input();
   lap(&StageTimes::upload);
-  decode_serial_streams(jobs);
+  decode_ht_streams(jobs);
+  decode_mq_streams(jobs);
   reconstruct(jobs);
   download();
   queue_->finish(urgent_);
@@ -130,12 +133,13 @@ void BatchDecoder::plan() {
     try {
       frame.task.outcome.damage =
           planner_.plan({request.input, static_cast<uint32_t>(frame.input_offset), static_cast<uint16_t>(i)},
-                        {*request.layout, picture, request.reduce}, jobs_);
+                        {request.layout.get(), picture, request.reduce}, jobs_);
     } catch (const Error& error) {
       jobs_.rewind(mark);
       frame.task.outcome.error = error;
     }
   }
+  order_mq_blocks(jobs_, busy_lanes(jobs_.mq_blocks.size(), parallel_warps_));
   jobs_.cut_strips(parallel_warps_, urgent_);
   if (times_ != nullptr) {
     times_->parse += std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
@@ -160,28 +164,29 @@ BatchDecoder::DeviceJobs BatchDecoder::upload_jobs() {
     return jobs;
   };
   return pack(std::span<const ht::DecodeTables>(&kHtTables, 1), jobs_.ht_blocks, jobs_.refined_blocks,
-              jobs_.gathered, jobs_.cells, jobs_.syntheses, jobs_.stores, jobs_.strips);
+              std::span<const mq::Tables>(&kMqTables, 1), jobs_.mq_blocks, jobs_.mq_segments, jobs_.mq_order,
+              jobs_.mq_warp_states, jobs_.gathered, jobs_.cells, jobs_.palettes, jobs_.syntheses,
+              jobs_.stores, jobs_.strips);
 }
 
 BlockMemory BatchDecoder::block_memory(const DeviceJobs& jobs, uint8_t* scratch) const {
   return {input_.data(), jobs.gathered, work_.data(), scratch, reinterpret_cast<uint32_t*>(status_.data())};
 }
 
-/// With the GPU to itself, a small batch finishes sooner spread thinly over a third of its warps.
-int BatchDecoder::busy_lanes(uint32_t blocks) const {
-  constexpr int kShareOfWarps = 3;
-  if (!urgent_ || !device_->is_gpu()) return kLanes;
-  return static_cast<int>(
-      std::min<int64_t>(ceil_div(int64_t{blocks} * kShareOfWarps, parallel_warps_), kLanes));
+/// How many blocks share a warp in the kernels that give each a thread. With the GPU to itself,
+/// a small batch finishes sooner spread thinly over about `warps`.
+int BatchDecoder::busy_lanes(size_t blocks, size_t warps) const {
+  if (!device_->is_gpu()) return 1;
+  return urgent_ ? static_cast<int>(std::min<size_t>(blocks / warps + 1, kLanes)) : kLanes;
 }
 
-void BatchDecoder::decode_serial_streams(const DeviceJobs& jobs) {
+void BatchDecoder::decode_ht_streams(const DeviceJobs& jobs) {
   const BlockMemory memory = block_memory(jobs, nullptr);
   const auto blocks = static_cast<uint32_t>(jobs_.ht_blocks.size());
   const auto refined = static_cast<uint32_t>(jobs_.refined_blocks.size());
   if (blocks == 0) return;
-  const int lanes = busy_lanes(blocks);
-  queue_->launch(ht::QuadKernel{{}, jobs.ht_blocks, blocks, lanes, memory, jobs.tables},
+  const int lanes = busy_lanes(blocks, parallel_warps_ / 3 + 1);
+  queue_->launch(ht::QuadKernel{{}, jobs.ht_blocks, blocks, lanes, memory, jobs.ht_tables},
                  ceil_div(blocks, lanes));
   lap(&StageTimes::quads);
   if (refined > 0) {
@@ -189,6 +194,25 @@ void BatchDecoder::decode_serial_streams(const DeviceJobs& jobs) {
                    ceil_div(refined, kLanes));
     lap(&StageTimes::refinement);
   }
+}
+
+void BatchDecoder::decode_mq_streams(const DeviceJobs& jobs) {
+  const auto blocks = static_cast<uint32_t>(jobs_.mq_blocks.size());
+  if (blocks == 0) return;
+  queue_->launch(mq::PassKernel{{},
+                                jobs.mq_blocks,
+                                jobs.mq_order,
+                                jobs.mq_warp_states,
+                                jobs.mq_segments,
+                                blocks,
+                                jobs_.mq_lanes,
+                                block_memory(jobs, nullptr),
+                                jobs.mq_tables},
+                 jobs_.mq_warp_states.size());
+  lap(&StageTimes::mq_passes);
+  // Batches differ much in how long this takes, and a slow one must not hold its turn with the shared
+  // scratch.
+  if (!urgent_) queue_->finish(false);
 }
 
 void BatchDecoder::reconstruct(const DeviceJobs& jobs) {
@@ -199,6 +223,8 @@ void BatchDecoder::reconstruct(const DeviceJobs& jobs) {
   const BlockMemory memory = block_memory(jobs, scratch_->planes.fit(*device_, jobs_.scratch_bytes));
   if (!jobs_.ht_blocks.empty())
     queue_->launch(ht::SampleKernel{{}, jobs.ht_blocks, memory}, jobs_.ht_blocks.size());
+  if (!jobs_.mq_blocks.empty())
+    queue_->launch(mq::SampleKernel{{}, jobs.mq_blocks, memory}, jobs_.mq_blocks.size());
   lap(&StageTimes::samples);
   synthesise(jobs);
   queue_->signal(scratch_->last_use);
@@ -234,8 +260,8 @@ Kernel BatchDecoder::picture_kernel(const Launch& launch, const DeviceJobs& jobs
   uint8_t* scratch = scratch_->planes.data();
   return with_type<Reversible, Irreversible>(stage.reversible, [&]<class Filter>(Filter) -> Kernel {
     if (stage.kind == Stage::Kind::store) {
-      if (stage.colour) return StoreKernel<Filter, 3>{{}, jobs.stores, strips, scratch};
-      return StoreKernel<Filter, 1>{{}, jobs.stores, strips, scratch};
+      if (stage.colour) return StoreKernel<Filter, 3>{{}, jobs.stores, strips, jobs.palettes, scratch};
+      return StoreKernel<Filter, 1>{{}, jobs.stores, strips, jobs.palettes, scratch};
     }
     return with_type<int32_t, int16_t>(stage.wide, [&]<class Index>(Index) -> Kernel {
       const SynthesisArguments arguments{{}, jobs.syntheses, strips, jobs.cells, scratch};

@@ -42,11 +42,17 @@ class BatchDecoder {
 
   /// The job lists, where kernels find them.
   struct DeviceJobs {
-    const ht::DecodeTables* tables;
+    const ht::DecodeTables* ht_tables;
     const HtBlockJob* ht_blocks;
     const uint32_t* refined_blocks;
+    const mq::Tables* mq_tables;
+    const MqBlockJob* mq_blocks;
+    const MqSegment* mq_segments;
+    const uint32_t* mq_order;
+    const uint64_t* mq_warp_states;
     const uint8_t* gathered;
     const uint16_t* cells;
+    const uint16_t* palettes;
     const SynthesisJob* syntheses;
     const StoreJob* stores;
     const Strip* strips;
@@ -62,8 +68,9 @@ class BatchDecoder {
   void plan();
   DeviceJobs upload_jobs();
   BlockMemory block_memory(const DeviceJobs& jobs, uint8_t* scratch) const;
-  int busy_lanes(uint32_t blocks) const;
-  void decode_serial_streams(const DeviceJobs& jobs);
+  int busy_lanes(size_t blocks, size_t warps) const;
+  void decode_ht_streams(const DeviceJobs& jobs);
+  void decode_mq_streams(const DeviceJobs& jobs);
   void reconstruct(const DeviceJobs& jobs);
   void wait_for_pictures();
   void synthesise(const DeviceJobs& jobs);

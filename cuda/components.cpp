@@ -6,12 +6,12 @@ Components::Components(Bytes frame, int reduce) : frame_(frame), reduce_(reduce)
   header_.read(frame);
   header_.check_decodable(reduce);
   layout_->sample_bytes = 2;
-  for (int c = 0; c < std::ssize(header_.canvas.components); ++c) {
-    const Rect area = header_.canvas.component_area(c, reduce);
+  for (int c = 0; c < std::ssize(header_.channels); ++c) {
+    const Rect area = header_.canvas.component_area(info(c).source.component, reduce);
     const auto width = static_cast<uint32_t>(area.width());
     const auto height = static_cast<uint32_t>(area.height());
     layout_->channels.push_back(
-        {c, layout_->size, 2 * width, 2, width, height, info(c).depth, Widening::shift});
+        {info(c).source, layout_->size, 2 * width, 2, width, height, info(c).depth, Widening::shift});
     if (!area.empty()) layout_->planes.push_back({layout_->size, 2 * width, 2 * width, height});
     layout_->size += 2 * area.count();
   }

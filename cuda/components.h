@@ -1,4 +1,4 @@
-// A picture that is just a codestream's components, untouched by any display conversion.
+// A picture that is just a file's channels, untouched by any display conversion.
 #pragma once
 
 #include <memory>
@@ -18,7 +18,7 @@ class Components {
 
   const Header& header() const { return header_; }
   size_t count() const { return layout_->channels.size(); }
-  const ComponentInfo& info(size_t component) const { return header_.canvas.components[component]; }
+  const ChannelInfo& info(size_t component) const { return header_.channels[component]; }
   uint32_t width(size_t component) const { return layout_->channels[component].width; }
   uint32_t height(size_t component) const { return layout_->channels[component].height; }
 

@@ -5,6 +5,8 @@
 namespace cudaj2k {
 namespace {
 
+constexpr size_t kMostHtMemory = 3'400'000'000;
+
 /// Keeps offsets into a batch's input within 32 bits.
 constexpr size_t kBatchInputBytes = 1 << 30;
 
@@ -29,17 +31,21 @@ size_t Decoder::prepare(const PictureLayout& layout, FrameCost cost, bool on_dev
   size_t workers = capacity_.queues;
   size_t batch =
       std::clamp(capacity_.batch_samples / samples, capacity_.least_batch, capacity_.largest_batch);
+  // A batch of Part 1 frames lasts as long as its longest block, so speed takes many more of them in flight.
+  if (cost.serial && device_->is_gpu())
+    batch = std::min(std::max(batch, 2 * capacity_.least_batch), capacity_.largest_batch);
+  const size_t budget = cost.serial ? capacity_.memory : std::min(capacity_.memory, kMostHtMemory);
   if (device_->is_gpu() && !on_device) {
     // The bus limits downloads long before the kernels do, and each frame in flight pins host memory.
     workers /= 2;
-    batch = std::clamp<size_t>(capacity_.batch_samples / samples, 1, batch);
+    batch = std::clamp<size_t>(capacity_.batch_samples / samples, cost.serial ? 2 : 1, batch);
   }
   const auto depth = [&] { return (workers + 1) * batch; };  // One batch gathers while the others run.
   const auto memory = [&] {
     return depth() * layout.size +
            batch * (workers * cost.work + std::min(workers, capacity_.streaming_batches) * cost.scratch);
   };
-  while (memory() > capacity_.memory && workers * batch > 1) --(batch > 1 ? batch : workers);
+  while (memory() > budget && workers * batch > 1) --(batch > 1 ? batch : workers);
 
   std::vector<std::unique_ptr<Worker>> retired;  // They stop after the lock is released.
   const std::scoped_lock lock(mutex_);
@@ -48,7 +54,7 @@ size_t Decoder::prepare(const PictureLayout& layout, FrameCost cost, bool on_dev
   for (; workers_.size() > workers; workers_.pop_back()) retired.push_back(std::move(workers_.back()));
   scratches_.resize(std::min(scratches_.size(), workers));
   worker_called_ = false;
-  return memory() > capacity_.memory ? 1 : depth();
+  return memory() > budget ? 1 : depth();
 }
 
 void Decoder::submit(DecodeRequest request) {
@@ -65,7 +71,13 @@ void Decoder::call_worker() {
   auto idle = std::ranges::find_if(workers_, &Worker::idle);
   if (idle == workers_.end()) {
     if (workers_.size() >= worker_limit_) return;
-    add_worker();
+    try {
+      add_worker();
+    } catch (const std::exception&) {
+      if (workers_.empty()) throw;
+      worker_limit_ = workers_.size();  // The busy ones will get to the frames.
+      return;
+    }
     idle = std::prev(workers_.end());
   }
   (*idle)->idle = false;

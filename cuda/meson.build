@@ -16,6 +16,8 @@ engine_sources = files(
   'plan/block_planner.cpp',
   'plan/frame_planner.cpp',
   'plan/jobs.cpp',
+  'plan/mq_order.cpp',
+  'plan/pixel_planner.cpp',
   'plan/wavelet_planner.cpp',
 )
 engine_dependencies = [dependency('threads')]

@@ -12,6 +12,13 @@ namespace {
 /// Input that leaves a longer gap than this has paused.
 constexpr std::chrono::microseconds kInputGap{100};
 
+bool is_too_late(GstVideoDecoder* element, GstVideoCodecFrame* frame) {
+  gboolean heeds_qos = FALSE;
+  if (gst_video_decoder_get_max_decode_time(element, frame) < 0)
+    g_object_get(element, "qos", &heeds_qos, nullptr);
+  return heeds_qos;
+}
+
 }  // namespace
 
 DecodeSession::DecodeSession(GstVideoDecoder* element, const Backend& backend, const DecodeSettings& settings)
@@ -22,10 +29,11 @@ DecodeSession::DecodeSession(GstVideoDecoder* element, const Backend& backend, c
       idle_deliverer_([this](const std::stop_token& stop) { deliver_when_input_pauses(stop); }) {}
 
 DecodeSession::~DecodeSession() {
-  idle_deliverer_.request_stop();
-  idle_deliverer_.join();
+  stop();
   abandon_all();
 }
+
+void DecodeSession::stop() { idle_deliverer_ = {}; }
 
 void DecodeSession::set_input(GstVideoCodecState* state) {
   note(drain());
@@ -49,6 +57,14 @@ GstFlowReturn DecodeSession::drain() {
   return std::exchange(flow_, GST_FLOW_OK);
 }
 
+GstFlowReturn DecodeSession::finish() {
+  const GstFlowReturn flow = drain();
+  if (delivered_any_ || last_failure_.empty() || flow != GST_FLOW_OK) return flow;
+  GST_ELEMENT_ERROR(element_, STREAM, DECODE, ("No frame could be decoded: %s", last_failure_.c_str()),
+                    (nullptr));
+  return GST_FLOW_ERROR;
+}
+
 void DecodeSession::flush() {
   abandon_all();
   flow_ = GST_FLOW_OK;
@@ -62,8 +78,7 @@ size_t DecodeSession::depth() const {
 /// Queues a frame: for decoding, or, if it is late or bad, for dropping once those before it have left.
 void DecodeSession::admit(GstVideoCodecFrame* frame) {
   const int reduce = settings_.reduce;
-  const bool decodable =
-      gst_video_decoder_get_max_decode_time(element_, frame) >= 0 && get_ready_for(frame, reduce);
+  const bool decodable = !is_too_late(element_, frame) && get_ready_for(frame, reduce);
   Pending& pending = pending_.emplace_back();
   pending.frame = frame;
   pending.reduce = reduce;
@@ -132,9 +147,9 @@ void DecodeSession::submit(Pending& pending) {
     request.reduce = pending.reduce;
     note(output_.attach_picture(pending.frame, pending.picture, request));
     if (pending.picture) decoder_.submit(std::move(request));
-  } catch (const Error& error) {
+  } catch (const std::exception& failure) {
     pending.picture.reset();
-    report(pending.frame, error);
+    report(pending.frame, Error(Fault::device, failure.what()));
   }
 }
 
@@ -189,10 +204,11 @@ void DecodeSession::abandon_all() {
 /// play.
 bool DecodeSession::is_hopeless() {
   constexpr int kMostFailuresInARow = 3;
-  return ++failures_in_a_row_ > kMostFailuresInARow || !delivered_any_;
+  return ++failures_in_a_row_ > kMostFailuresInARow;
 }
 
 void DecodeSession::report(const GstVideoCodecFrame* frame, const Error& error) {
+  last_failure_ = error.what();
   if (error.fault() == Fault::device && is_hopeless()) {
     GST_ELEMENT_ERROR(element_, RESOURCE, FAILED, ("Cannot decode: %s", error.what()), (nullptr));
     note(GST_FLOW_ERROR);

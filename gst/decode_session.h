@@ -16,7 +16,7 @@ struct DecodeSettings {
 
 /// Frames are finished under the stream lock, by whichever thread holds it: the streaming thread while input
 /// flows, which spares a hand-over for each frame, and a thread of our own when it pauses.
-/// Every public call needs that lock, except the destructor, which must not have it.
+/// Every public call needs that lock, except stop() and the destructor, which must not have it.
 class DecodeSession {
  public:
   DecodeSession(GstVideoDecoder* element, const Backend& backend, const DecodeSettings& settings);
@@ -24,9 +24,13 @@ class DecodeSession {
   DecodeSession& operator=(const DecodeSession&) = delete;
   ~DecodeSession();
 
+  /// Ends our own thread, which may be deep in a call that comes back through the element.
+  void stop();
+
   void set_input(GstVideoCodecState* state);
   GstFlowReturn handle(GstVideoCodecFrame* frame);
   GstFlowReturn drain();
+  GstFlowReturn finish();
   void flush();
   bool decide_allocation(GstQuery* query) { return output_.decide_allocation(query); }
 
@@ -68,6 +72,7 @@ class DecodeSession {
   size_t best_depth_ = 1;
   GstFlowReturn flow_ = GST_FLOW_OK;  ///< The first failure that upstream has not heard of.
   bool delivered_any_ = false;
+  std::string last_failure_;
   int failures_in_a_row_ = 0;  ///< Of the device or of negotiation.
   std::atomic<Clock::time_point> input_expected_until_{};
   std::jthread idle_deliverer_;

@@ -53,6 +53,7 @@ void set_context(GstElement* element, GstContext* context) {
 }
 
 gboolean stop(GstVideoDecoder* element) {
+  if (state_of(element).session) state_of(element).session->stop();
   state_of(element).session.reset();
   state_of(element).backend.close();
   return TRUE;
@@ -83,6 +84,11 @@ GstFlowReturn handle_frame(GstVideoDecoder* element, GstVideoCodecFrame* frame) 
 GstFlowReturn drain(GstVideoDecoder* element) {
   const StreamLock lock(element);
   return guarded(element, GST_FLOW_ERROR, [&] { return state_of(element).session->drain(); });
+}
+
+GstFlowReturn finish(GstVideoDecoder* element) {
+  const StreamLock lock(element);
+  return guarded(element, GST_FLOW_ERROR, [&] { return state_of(element).session->finish(); });
 }
 
 gboolean flush(GstVideoDecoder* element) {
@@ -146,8 +152,7 @@ void install_properties(GObjectClass* klass) {
 
 void describe_element(GstElementClass* klass) {
   gst_element_class_set_static_metadata(klass, "CUDA HTJ2K decoder", "Codec/Decoder/Video/Image/Hardware",
-                                        "Decodes High-Throughput JPEG 2000 on the GPU",
-                                        "The cudaj2k authors");
+                                        "Decodes HTJ2K and JPEG 2000 on the GPU", "The cudaj2k authors");
   const Ref<GstCaps> input(gst_caps_from_string("image/x-jpc; image/x-j2c; image/jp2"));
   gst_element_class_add_pad_template(klass,
                                      gst_pad_template_new("sink", GST_PAD_SINK, GST_PAD_ALWAYS, input.get()));
@@ -166,7 +171,7 @@ void decoder_class_init(CudaHtj2kDecClass* klass) {
   decoder.set_format = set_format;
   decoder.handle_frame = handle_frame;
   decoder.drain = drain;
-  decoder.finish = drain;
+  decoder.finish = finish;
   decoder.flush = flush;
   decoder.decide_allocation = decide_allocation;
   decoder.propose_allocation = propose_allocation;

@@ -22,16 +22,6 @@ void clear_padding(uint8_t* picture, const PictureLayout& layout) {
   std::memset(picture + written, 0, layout.size - written);
 }
 
-void mark_full_range(GstVideoInfo& info) {
-  if (info.colorimetry.matrix ==
-      GST_VIDEO_COLOR_MATRIX_UNKNOWN) {  // Readers ignore a range without a matrix.
-    GstVideoInfo usual;
-    gst_video_info_set_format(&usual, GST_VIDEO_INFO_FORMAT(&info), info.width, info.height);
-    info.colorimetry = usual.colorimetry;
-  }
-  info.colorimetry.range = GST_VIDEO_COLOR_RANGE_0_255;
-}
-
 }  // namespace
 
 std::optional<OutputFormat> DecoderOutput::choose(const StreamFormat& stream) const {
@@ -46,7 +36,7 @@ bool DecoderOutput::negotiate(const StreamFormat& stream, const OutputFormat& fo
   const Ref<GstVideoCodecState> state(
       gst_video_decoder_set_output_state(element_, format.format, stream.width, stream.height, input));
   if (!state) return false;
-  if (stream.full_range) mark_full_range(state->info);
+  set_colorimetry(stream, input != nullptr ? &input->info : nullptr, state->info);
   info_ = state->info;
   state->caps = gst_video_info_to_caps(&state->info);
   if (format.cuda_memory) mark_as_cuda_memory(state->caps);
@@ -98,7 +88,8 @@ GstFlowReturn DecoderOutput::attach_picture(GstVideoCodecFrame* frame, std::opti
     throw Error(Fault::device, "there is no memory for a picture");
   }
   if (!layout_) {
-    const GstVideoInfo& info = format_.cuda_memory ? CudaInterop::info_of(mapping->memory()) : info_;
+    GstVideoInfo info = format_.cuda_memory ? CudaInterop::info_of(mapping->memory()) : info_;
+    info.colorimetry = info_.colorimetry;
     layout_ = std::make_shared<PictureLayout>(picture_layout(stream_.value(), info));
   }
   request.layout = layout_;

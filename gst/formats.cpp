@@ -26,28 +26,15 @@ constexpr std::array<Candidate, 32> kCandidates = {{
 }};
 
 bool holds(const GstVideoFormatInfo& format, const StreamFormat& stream) {
-  const auto fits = [&](const StreamFormat::Source& source) {
-    return source.depth <= static_cast<int>(format.depth[0]);
+  const auto fits = [&](const ChannelInfo& channel) {
+    return channel.depth <= static_cast<int>(format.depth[0]);
   };
-  if (!std::ranges::all_of(stream.sources, fits)) return false;
-  if (stream.sources[3].component >= 0 && !GST_VIDEO_FORMAT_INFO_HAS_ALPHA(&format)) return false;
+  if (!std::ranges::all_of(stream.channels, fits)) return false;
+  if (stream.has_alpha() && !GST_VIDEO_FORMAT_INFO_HAS_ALPHA(&format)) return false;
   if (stream.colour_space == ColourSpace::rgb) return GST_VIDEO_FORMAT_INFO_IS_RGB(&format);
   if (stream.colour_space == ColourSpace::grey) return !GST_VIDEO_FORMAT_INFO_IS_RGB(&format);
   return GST_VIDEO_FORMAT_INFO_IS_YUV(&format) && format.w_sub[1] == stream.chroma.width_log2 &&
          format.h_sub[1] == stream.chroma.height_log2;
-}
-
-/// Which component is which, from the boxes if they name them all, or else by order.
-std::array<int, 4> assign_components(const Header& header) {
-  const auto count = static_cast<int>(header.canvas.components.size());
-  const int colours = count < 3 ? 1 : 3;
-  const std::array<int, 4> by_order = {0, colours == 3 ? 1 : -1, colours == 3 ? 2 : -1,
-                                       count > colours ? colours : -1};
-  const BoxInfo& boxes = header.boxes;
-  const std::array<int, 4> named = {boxes.colours[0], boxes.colours[1], boxes.colours[2], boxes.alpha};
-  const bool usable =
-      std::ranges::is_permutation(named, by_order) && named[0] >= 0 && (named[3] < 0) == (by_order[3] < 0);
-  return usable ? named : by_order;
 }
 
 /// How much coarser a component is than the first.
@@ -62,7 +49,7 @@ Grid subsampling(const ComponentInfo& component, const ComponentInfo& first) {
 }
 
 ColourSpace colour_space_of(const Header& header, Grid chroma, ColourSpace label) {
-  if (header.canvas.components.size() < 3) return ColourSpace::grey;
+  if (header.channels.size() < 3) return ColourSpace::grey;
   if (header.defaults.colour_transform) return ColourSpace::rgb;
   if (chroma != Grid{}) return ColourSpace::ycbcr;
   const ColourSpace stated =
@@ -91,29 +78,31 @@ ColourSpace colour_space_of(const GstCaps* caps) {
 
 StreamFormat describe_stream(const Header& header, int reduce, ColourSpace label) {
   header.check_decodable(reduce);
-  const std::vector<ComponentInfo>& components = header.canvas.components;
-  if (components.size() > 4)
-    throw Error(Fault::unsupported, "no video format has ", components.size(), " components");
+  const std::vector<ChannelInfo>& channels = header.channels;
+  if (channels.size() > 4)
+    throw Error(Fault::unsupported, "no video format has ", channels.size(), " components");
   if (header.boxes.colour_space == ColourSpace::other)
     throw Error(Fault::unsupported, "the file's colour space is not grey, RGB or YCbCr");
 
-  const std::array<int, 4> order = assign_components(header);
-  const Rect area = header.canvas.component_area(order[0], reduce);
+  const auto component = [&](size_t i) { return header.canvas.components[channels[i].source.component]; };
+  const Rect area = header.canvas.component_area(channels[0].source.component, reduce);
   if (area.empty()) throw Error(Fault::unsupported, "the first component has no samples");
   StreamFormat stream;
   stream.width = static_cast<int>(area.width());
   stream.height = static_cast<int>(area.height());
   std::array<Grid, 4> grids{};
-  for (size_t i = 0; i < order.size(); ++i) {
-    if (order[i] < 0) continue;
-    stream.sources[i] = {order[i], components[order[i]].depth, components[order[i]].is_signed};
-    grids[i] = subsampling(components[order[i]], components[order[0]]);
+  for (size_t i = 0; i < channels.size(); ++i) {
+    const size_t place = channels.size() == 2 && i == 1 ? 3 : i;  // Grey's second channel is alpha.
+    stream.channels[place] = channels[i];
+    grids[place] = subsampling(component(i), component(0));
   }
   if (grids[1] != grids[2] || grids[3] != Grid{})
     throw Error(Fault::unsupported, "no video format has components subsampled as these are");
   stream.chroma = grids[1];
   stream.colour_space = colour_space_of(header, stream.chroma, label);
-  stream.full_range = stream.colour_space == ColourSpace::grey;
+  stream.colorimetry = header.boxes.colorimetry;
+  stream.coded_height =
+      static_cast<int>(header.canvas.component_area(channels[0].source.component, 0).height());
   return stream;
 }
 
@@ -140,14 +129,40 @@ std::optional<OutputFormat> choose_output(const StreamFormat& stream, const GstC
 
 std::string to_string(const StreamFormat& stream) {
   std::ostringstream text;
-  text << stream.width << 'x' << stream.height << ' ' << stream.sources[0].depth << "-bit ";
+  text << stream.width << 'x' << stream.height << ' ' << stream.channels[0].depth << "-bit ";
   if (stream.colour_space == ColourSpace::ycbcr) {
     text << "YCbCr subsampled " << (1 << stream.chroma.width_log2) << 'x' << (1 << stream.chroma.height_log2);
   } else {
     text << (stream.colour_space == ColourSpace::rgb ? "RGB" : "grey");
   }
-  if (stream.sources[3].component >= 0) text << " with alpha";
+  if (stream.has_alpha()) text << " with alpha";
   return text.str();
+}
+
+void set_colorimetry(const StreamFormat& stream, const GstVideoInfo* labelled, GstVideoInfo& info) {
+  GstVideoInfo usual;
+  gst_video_info_set_format(&usual, GST_VIDEO_INFO_FORMAT(&info), 1, stream.coded_height);
+  GstVideoColorimetry& colour = info.colorimetry =
+      labelled != nullptr ? labelled->colorimetry : GstVideoColorimetry{};
+  if (const std::optional<Colorimetry>& stated = stream.colorimetry;
+      stated && (stated->matrix == 0) == (stream.colour_space == ColourSpace::rgb)) {
+    colour = {stated->full_range ? GST_VIDEO_COLOR_RANGE_0_255 : GST_VIDEO_COLOR_RANGE_16_235,
+              gst_video_color_matrix_from_iso(stated->matrix),
+              gst_video_transfer_function_from_iso(stated->transfer),
+              gst_video_color_primaries_from_iso(stated->primaries)};
+  }
+  // A label of the wrong family says nothing true about the matrix or the range.
+  const bool is_rgb_label = colour.matrix == GST_VIDEO_COLOR_MATRIX_RGB;
+  if (colour.matrix == GST_VIDEO_COLOR_MATRIX_UNKNOWN ||
+      is_rgb_label != (stream.colour_space == ColourSpace::rgb) || stream.colour_space == ColourSpace::grey) {
+    colour.matrix = usual.colorimetry.matrix;
+    colour.range = stream.colour_space == ColourSpace::ycbcr ? GST_VIDEO_COLOR_RANGE_16_235
+                                                             : GST_VIDEO_COLOR_RANGE_0_255;
+  }
+  if (colour.transfer == GST_VIDEO_TRANSFER_UNKNOWN) colour.transfer = usual.colorimetry.transfer;
+  if (colour.primaries == GST_VIDEO_COLOR_PRIMARIES_UNKNOWN) colour.primaries = usual.colorimetry.primaries;
+  if (labelled == nullptr || labelled->chroma_site == GST_VIDEO_CHROMA_SITE_UNKNOWN)
+    info.chroma_site = usual.chroma_site;
 }
 
 PictureLayout picture_layout(const StreamFormat& stream, const GstVideoInfo& info) {
@@ -158,9 +173,10 @@ PictureLayout picture_layout(const StreamFormat& stream, const GstVideoInfo& inf
   layout.planes.resize(format.n_planes);
   for (guint c = 0; c < format.n_components; ++c) {
     const bool is_chroma = GST_VIDEO_FORMAT_INFO_IS_YUV(&format) && (c == 1 || c == 2);
-    const bool is_video_luma = c == 0 && stream.colour_space == ColourSpace::ycbcr && !stream.full_range;
+    const bool is_video_luma = c == 0 && stream.colour_space == ColourSpace::ycbcr &&
+                               info.colorimetry.range != GST_VIDEO_COLOR_RANGE_0_255;
     const Channel channel{
-        .component = stream.sources[c].component,
+        .source = stream.channels[c].source,
         // GStreamer describes P016 with the offsets of NV12, a byte short.
         .offset = info.offset[format.plane[c]] + round_up(format.poffset[c], layout.sample_bytes),
         .pitch = static_cast<uint32_t>(GST_VIDEO_INFO_COMP_STRIDE(&info, c)),

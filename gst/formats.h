@@ -12,23 +12,17 @@ namespace cudaj2k {
 
 /// A frame, seen as video.
 struct StreamFormat {
-  struct Source {
-    int component;  ///< Or Channel::kNeutral or Channel::kOpaque.
-    int depth = 0;
-    bool is_signed = false;
-
-    bool operator==(const Source&) const = default;
-  };
-
   int width = 0;
   int height = 0;
   ColourSpace colour_space = ColourSpace::unknown;
-  Grid chroma;              ///< The luma samples for each chroma sample.
-  bool full_range = false;  ///< YCbCr, or grey shown as YCbCr, that is known to use all codes.
-  /// In GStreamer's order: R, G, B or Y, Cb, Cr, then alpha.
-  std::array<Source, 4> sources = {
-      {{Channel::kNeutral}, {Channel::kNeutral}, {Channel::kNeutral}, {Channel::kOpaque}}};
+  Grid chroma;                             ///< The luma samples for each chroma sample.
+  std::optional<Colorimetry> colorimetry;  ///< If the frame states it.
+  int coded_height = 0;  ///< Before any reduction. Where nothing states the colorimetry, this decides.
+                         /// In GStreamer's order: R, G, B or Y, Cb, Cr, then alpha.
+  std::array<ChannelInfo, 4> channels = {
+      {{{Channel::kNeutral}}, {{Channel::kNeutral}}, {{Channel::kNeutral}}, {{Channel::kOpaque}}}};
 
+  bool has_alpha() const { return channels[3].source.component >= 0; }
   bool operator==(const StreamFormat&) const = default;
 };
 
@@ -51,6 +45,9 @@ std::optional<OutputFormat> choose_output(const StreamFormat& stream, const GstC
 
 /// Says what a stream is, for messages.
 std::string to_string(const StreamFormat& stream);
+
+/// From the frame, or else from the caps it was `labelled` with, or else as is usual at its coded size.
+void set_colorimetry(const StreamFormat& stream, const GstVideoInfo* labelled, GstVideoInfo& info);
 
 PictureLayout picture_layout(const StreamFormat& stream, const GstVideoInfo& info);
 

@@ -18,10 +18,10 @@ void register_sample_meta() {
 
 void add_sample_meta(GstBuffer* buffer, const StreamFormat& stream, GstVideoFormat format) {
   const int container = static_cast<int>(gst_video_format_get_info(format)->depth[0]);
-  const auto as_stored = [&](const StreamFormat::Source& s) {
-    return s.component < 0 || (s.depth == container && !s.is_signed);
+  const auto as_stored = [&](const ChannelInfo& s) {
+    return s.source.component < 0 || (s.depth == container && !s.is_signed);
   };
-  if (std::ranges::all_of(stream.sources, as_stored)) return;
+  if (std::ranges::all_of(stream.channels, as_stored)) return;
 
   GstStructure* fields = gst_custom_meta_get_structure(gst_buffer_add_custom_meta(buffer, kName));
   constexpr std::array<std::array<const char*, 2>, 4> kFields = {{{"depth", "signed"},
@@ -29,10 +29,10 @@ void add_sample_meta(GstBuffer* buffer, const StreamFormat& stream, GstVideoForm
                                                                   {"depth-2", "signed-2"},
                                                                   {"depth-alpha", "signed-alpha"}}};
   for (size_t i = 0; i < kFields.size(); ++i) {
-    const StreamFormat::Source& source = stream.sources[i];
-    if (source.component < 0) continue;
-    gst_structure_set(fields, kFields[i][0], G_TYPE_INT, source.depth, kFields[i][1], G_TYPE_BOOLEAN,
-                      gboolean{source.is_signed}, nullptr);
+    const ChannelInfo& channel = stream.channels[i];
+    if (channel.source.component < 0) continue;
+    gst_structure_set(fields, kFields[i][0], G_TYPE_INT, channel.depth, kFields[i][1], G_TYPE_BOOLEAN,
+                      gboolean{channel.is_signed}, nullptr);
   }
 }
 

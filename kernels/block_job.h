@@ -31,6 +31,12 @@ struct BlockTarget {
   uint8_t reversible : 1;
 };
 
+/// An HT cleanup segment's last 12 bits give the size of its MEL and VLC part (T.814, 7.1.1).
+constexpr int ht_suffix_size(const uint8_t* end) { return end[-1] << 4 | (end[-2] & 15); }
+constexpr bool is_ht_suffix_size(int suffix, int segment) {
+  return suffix >= 2 && suffix <= segment && suffix <= 4079;
+}
+
 /// The bytes and the state of an HT block. A block with no cleanup segment is filled with zeros.
 struct alignas(16) HtBlockJob {
   BlockTarget target;
@@ -59,6 +65,38 @@ struct alignas(16) HtBlockJob {
   constexpr uint32_t work_bytes() const {
     return record_bytes() + (passes > 1 ? square_columns() * square_rows() * 4 : 0);
   }
+};
+
+/// A codeword segment of a Part 1 block. A block's segments lie one after the other.
+struct alignas(8) MqSegment {
+  uint32_t size;
+  uint8_t passes;
+  bool raw;  ///< It bypasses the arithmetic coder.
+};
+
+struct alignas(16) MqBlockJob {
+  BlockTarget target;
+  uint64_t planes;  ///< Offset of its bit-planes and then its signs, a 64-bit mask for each group.
+  uint32_t data;    ///< Offset in the input, or in the gathered bytes.
+  uint32_t size;
+  uint32_t first_segment;
+  uint8_t passes;
+  uint8_t plane;        ///< Bit-planes below the last one coded.
+  uint8_t orientation;  ///< 0 for LL and LH, 1 for HL, 2 for HH.
+  uint8_t causal : 1;
+  uint8_t resets_contexts : 1;
+  uint8_t has_segmentation_symbols : 1;
+  uint8_t gathered : 1;
+
+  /// A group is 8 columns of a stripe, and has two slots of state.
+  static constexpr uint32_t kStateSlotBytes = 16;
+
+  constexpr uint32_t group_columns() const { return (target.width + 7U) / 8; }
+  constexpr uint32_t stripes() const { return (target.height + 3U) / 4; }
+  constexpr uint32_t group_count() const { return group_columns() * stripes(); }
+  constexpr uint32_t plane_count() const { return (passes + 4U) / 3; }
+  constexpr uint32_t plane_bytes() const { return (plane_count() + 1) * group_count() * 8; }
+  constexpr uint32_t state_bytes() const { return group_count() * 2 * kStateSlotBytes; }
 };
 
 /// The memory that a batch's block jobs refer to.

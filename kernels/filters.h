@@ -29,8 +29,8 @@ struct Reversible {
   static KERNEL_FN Sample lift_begin(int /*step*/, Sample x, Sample a) { return add(add(x, x), a); }
   static KERNEL_FN Sample lift_end(int /*step*/, Sample begun, Sample b) { return add(begun, b) >> 1; }
 
-  /// A row of one sample at an odd position (F.3.7).
-  static KERNEL_FN Sample lone_odd(Sample x) { return x >> 1; }
+  /// A signal of one sample at an odd position (F.3.7). Only a truncated block leaves a remainder.
+  static KERNEL_FN Sample lone_odd(Sample x) { return x / 2; }
 
   static KERNEL_FN std::array<Sample, 3> to_rgb(Sample y, Sample cb, Sample cr) {
     const Sample green = subtract(y, add(cb, cr) >> 2);

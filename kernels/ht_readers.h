@@ -14,19 +14,12 @@ struct CleanupSegment {
 
   KERNEL_FN CleanupSegment(const HtBlockJob& job, const BlockMemory& memory)
       : data(memory.input + job.cleanup), size(job.cleanup_size) {
-    if (size >= 2) suffix_size = data[size - 1] << 4 | (data[size - 2] & 15);
+    if (size >= 2) suffix_size = ht_suffix_size(data + size);
   }
 
-  KERNEL_FN bool valid() const { return suffix_size >= 2 && suffix_size <= std::min(size, 4079); }
+  KERNEL_FN bool valid() const { return is_ht_suffix_size(suffix_size, size); }
   KERNEL_FN int prefix_size() const { return size - suffix_size; }
 };
-
-inline constexpr uint32_t kByteTops = 0x80808080;
-
-/// The top bit of each byte whose seven low bits are all set.
-KERNEL_FN uint32_t bytes_ending_in_7f(uint32_t word) {
-  return ((word & ~kByteTops) + 0x01010101) & kByteTops;
-}
 
 /// Takes the bits marked in `stuffing` out of `word`, and closes the gaps.
 KERNEL_FN uint32_t remove_bits(uint32_t word, uint32_t stuffing) {

@@ -69,9 +69,6 @@ class SampleDecoder {
 
   KERNEL_FN uint32_t exponent_limit() const { return job_.magnitude_bits + 1U; }
 
-  /// Gives each bit of a nibble a byte, so that one instruction serves the four samples of a quad.
-  static KERNEL_FN uint32_t spread(uint32_t nibble) { return nibble * 0x00204081 & 0x01010101; }
-
   KERNEL_FN void decode_span(uint32_t first, uint32_t row, uint32_t far_left, uint32_t far_right,
                              BottomRow& above) {
     const Lanes<uint32_t> records = records_.read(row * job_.record_pitch() + 2 * first,

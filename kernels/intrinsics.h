@@ -107,6 +107,14 @@ KERNEL_FN uint32_t low_bits(uint32_t count) { return ~shift_up(~0U, count); }
 /// A word whose lowest `count` bytes are set, for any count.
 KERNEL_FN uint32_t low_bytes(int count) { return count >= 4 ? ~0U : low_bits(8 * std::max(count, 0)); }
 
+/// The top bit of each byte whose seven low bits are all set.
+KERNEL_FN uint32_t bytes_ending_in_7f(uint32_t word) {
+  return ((word & 0x7F7F7F7F) + 0x01010101) & 0x80808080;
+}
+
+/// Gives each bit of a nibble a byte, so that one instruction serves four samples.
+KERNEL_FN uint32_t spread(uint32_t nibble) { return nibble * 0x00204081 & 0x01010101; }
+
 /// Brings a value from device memory into the warp's shared scratch.
 template <class T>
 KERNEL_FN void copy_to_shared(T& shared, const T& source) {

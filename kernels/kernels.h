@@ -6,13 +6,15 @@
 #include "kernels/ht_quads.h"
 #include "kernels/ht_refinement.h"
 #include "kernels/ht_samples.h"
+#include "kernels/mq_passes.h"
+#include "kernels/mq_samples.h"
 #include "kernels/pixels.h"
 #include "kernels/synthesis.h"
 
 namespace cudaj2k {
 
 using Kernel =
-    std::variant<ht::QuadKernel, ht::RefinementKernel, ht::SampleKernel,
+    std::variant<ht::QuadKernel, ht::RefinementKernel, ht::SampleKernel, mq::PassKernel, mq::SampleKernel,
                  SynthesisKernel<Reversible, int16_t, Result::plane>,
                  SynthesisKernel<Reversible, int32_t, Result::plane>,
                  SynthesisKernel<Reversible, int16_t, Result::pixels>,

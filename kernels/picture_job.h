@@ -78,6 +78,8 @@ struct StoreJob {
   Area source;  ///< Its last column and row repeat where `area` is larger. If empty, all samples are zero.
   std::array<uint64_t, 3> plane_origins;
   std::array<uint32_t, 3> plane_pitches;
+  uint32_t palette;       ///< Index of the first code of a table that samples are looked up in.
+  uint32_t palette_size;  ///< Or 0. A palette goes with one component.
   PixelTargets pixels;
 };
 

@@ -1,6 +1,8 @@
 // The last step of decoding: colour transform, level shift, clamping and the write to the picture.
 #pragma once
 
+#include <span>
+
 #include "kernels/filters.h"
 #include "kernels/picture_job.h"
 
@@ -29,12 +31,13 @@ class PixelWriter {
 
   KERNEL_FN PixelWriter(const PixelTargets& targets, const Span& span) : targets_(targets), span_(span) {}
 
-  KERNEL_FN void write(int y, Rows& rows) const {
+  /// Codes are looked up in the palette, unless it is empty.
+  KERNEL_FN void write(int y, Rows& rows, std::span<const uint16_t> palette = {}) const {
     if constexpr (kComponents == 3) to_rgb(rows);
     UNROLL
     for (int c = 0; c < kComponents; ++c) {
       const PixelTarget& target = targets_.components[c];
-      const Row<uint32_t> codes = to_codes(target, rows[c]);
+      const Row<uint32_t> codes = to_codes(target, rows[c], palette);
       const uintptr_t row = target.origin + uint64_t{target.pitch} * static_cast<uint32_t>(y);
       for_lanes([&](int lane) {
         const uintptr_t address = row + static_cast<uint32_t>(span_.x(lane) * target.step);
@@ -64,7 +67,8 @@ class PixelWriter {
     }
   }
 
-  KERNEL_FN Row<uint32_t> to_codes(const PixelTarget& target, const Row<typename Filter::Sample>& row) const {
+  KERNEL_FN Row<uint32_t> to_codes(const PixelTarget& target, const Row<typename Filter::Sample>& row,
+                                   std::span<const uint16_t> palette) const {
     const CodeRange range = target.range;
     Row<uint32_t> codes;
     UNROLL
@@ -73,7 +77,13 @@ class PixelWriter {
     }
     UNROLL
     for (int i = 0; i < kLaneColumns && !kWhole; ++i) {
-      for_lanes([&](int lane) { codes[i][lane] = (codes[i][lane] & 0xFFFF) * target.gain >> target.shift; });
+      for_lanes([&](int lane) {
+        const size_t code = codes[i][lane] & 0xFFFF;
+        codes[i][lane] =
+            (palette.empty() ? static_cast<uint32_t>(code) : palette[std::min(code, palette.size() - 1)]) *
+                target.gain >>
+            target.shift;
+      });
     }
     return codes;
   }
@@ -118,6 +128,7 @@ template <class Filter, int kComponents>
 struct StoreKernel : WarpKernel {
   const StoreJob* jobs;
   const Strip* strips;
+  const uint16_t* palettes;
   const uint8_t* scratch;
 
   KERNEL_FN void run(uint32_t warp, Shared& /*shared*/, const Tables& /*tables*/) const {
@@ -131,7 +142,7 @@ struct StoreKernel : WarpKernel {
       for (int c = 0; c < kComponents; ++c) {
         if (job.source.x0 < job.source.x1) read(job, c, span, y, rows[c]);
       }
-      writer.write(y, rows);
+      writer.write(y, rows, {palettes + job.palette, job.palette_size});
     }
   }
 

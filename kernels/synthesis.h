@@ -50,7 +50,7 @@ struct SynthesisKernel : SynthesisArguments {
   /// out of the instruction cache.
   static KERNEL_FN bool is_whole(const SynthesisJob& job, const Span& span) {
     const bool plain_target = kResult == Result::plane || (job.pixels.vectors && !job.pixels.rescaled);
-    return plain_target && span.begin % kLaneColumns == 0 &&
+    return plain_target && job.area.y1 - job.area.y0 > 1 && span.begin % kLaneColumns == 0 &&
            (job.area.x1 % kLaneColumns == 0 || span.end + kLaneColumns <= job.area.x1);
   }
 
@@ -75,6 +75,7 @@ struct SynthesisKernel : SynthesisArguments {
         reader.fetch(c);
         synthesise_row<kWhole>(upper[c], span, area);
         synthesise_row<kWhole>(lower[c], span, area);
+        if (!kWhole && area.y1 - area.y0 == 1) round_lone_row(lower[c]);
         columns[c].advance(upper[c], lower[c]);
       }
       const int y = 2 * (pair - kDelay) + 1;
@@ -92,6 +93,14 @@ struct SynthesisKernel : SynthesisArguments {
       for (int i = 1; i < kLaneColumns; i += 2) {
         for_lanes([&](int lane) { row[i][lane] = Filter::lone_odd(row[i][lane]); });
       }
+    }
+  }
+
+  /// Lifting halves a lone odd row (see reflect_row), but would round it down and not toward zero.
+  static KERNEL_FN void round_lone_row(Row<Sample>& row) {
+    UNROLL
+    for (int i = 0; i < kLaneColumns; ++i) {
+      for_lanes([&](int lane) { row[i][lane] = 2 * Filter::lone_odd(row[i][lane]); });
     }
   }
 

@@ -10,9 +10,11 @@
 #ifdef __CUDACC__
 #define KERNEL_FN __device__ __forceinline__
 #define UNROLL _Pragma("unroll")
+#define NO_UNROLL _Pragma("unroll 1")
 #else
 #define KERNEL_FN inline
 #define UNROLL _Pragma("GCC unroll 8")
+#define NO_UNROLL
 #endif
 
 namespace cudaj2k {

@@ -69,6 +69,10 @@ void describe(Bytes frame, std::ostream& out) {
                                                                               : "ICT")
                                  << '\n';
   for (size_t c = 0; c < canvas.components.size(); ++c) describe_component(header, c, out);
+  if (const Palette& palette = header.boxes.palette; !palette.columns.empty()) {
+    field(out, "palette") << palette.codes.size() / palette.columns.size() << " entries, "
+                          << palette.columns.size() << " columns\n";
+  }
   if (!damage.empty()) field(out, "damage") << damage << '\n';
 }
 

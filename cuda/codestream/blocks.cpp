@@ -9,6 +9,7 @@ namespace cudaj2k {
 namespace {
 
 constexpr int kMaxPasses = 255;
+constexpr int kFirstRawPass = 10;
 
 int floor_log2(int value) { return static_cast<int>(std::bit_width(static_cast<unsigned>(value))) - 1; }
 
@@ -63,11 +64,14 @@ Length read_length(HeaderBits& bits, uint8_t style, CodeBlock& block, int passes
 }  // namespace
 
 int part1_segment_passes(uint8_t style, int pass) {
-  constexpr int kFirstRawPass = 10;
   if ((style & block_style::kTerminateAll) != 0) return 1;
   if ((style & block_style::kBypass) == 0) return kMaxPasses;
   if (pass < kFirstRawPass) return kFirstRawPass - pass;
   return pass % 3 == 1 ? 2 : 1;
+}
+
+bool part1_is_raw(uint8_t style, int pass) {
+  return (style & block_style::kBypass) != 0 && pass >= kFirstRawPass && pass % 3 != 0;
 }
 
 void read_contribution(HeaderBits& bits, uint8_t style, uint32_t index, CodeBlock& block,

@@ -41,4 +41,7 @@ void read_contribution(HeaderBits& bits, uint8_t style, uint32_t index, CodeBloc
 /// How many passes, from `pass` on, are left in its codeword segment in a Part 1 block (T.800, D.4 and D.6).
 int part1_segment_passes(uint8_t style, int pass);
 
+/// Whether a pass bypasses the arithmetic coder.
+bool part1_is_raw(uint8_t style, int pass);
+
 }  // namespace cudaj2k

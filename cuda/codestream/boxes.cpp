@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <string_view>
 
+#include "cuda/codestream/limits.h"
+
 namespace cudaj2k {
 namespace {
 
@@ -34,20 +36,24 @@ Box next_box(ByteReader& in) {
   return {type, {in.take(length - header), "a box"}};
 }
 
-ColourSpace read_colour_space(ByteReader& in) {
+ColourSpace read_colour_space(ByteReader& in, std::optional<Colorimetry>& colorimetry) {
   enum : uint8_t { kEnumerated = 1, kRestrictedIcc = 2, kAnyIcc = 3, kCodePoints = 5 };
   const uint8_t method = in.u8();
   in.take(2);
   if (method == kCodePoints) {
-    in.take(4);
-    return in.u16() == 0 ? ColourSpace::rgb : ColourSpace::ycbcr;  // The matrix, as in H.273.
+    colorimetry = {in.u16(), in.u16(), in.u16(), in.u8() >= 0x80};
+    return colorimetry->matrix == 0 ? ColourSpace::rgb : ColourSpace::ycbcr;
   }
   if (method != kEnumerated) return ColourSpace::unknown;
-  switch (in.u32()) {
+  const uint32_t space = in.u32();
+  if (space == 3 || space == 18 || space == 24)
+    colorimetry = {1, 13, 6, true};  // As in JPEG, not as in video.
+  switch (space) {
     case 16:  // sRGB
     case 20:  // e-sRGB
     case 21:  // ROMM
       return ColourSpace::rgb;
+    case 15:  // Bi-level, with 1 for white
     case 17:
       return ColourSpace::grey;
     case 1:  // YCbCr (1) to (3)
@@ -79,15 +85,43 @@ void read_channel_definitions(ByteReader& in, BoxInfo& info) {
   }
 }
 
+void read_palette(ByteReader& in, Palette& palette) {
+  const int entries = in.u16();
+  palette = {std::vector<Palette::Column>(in.u8()), {}};
+  expect(entries > 0 && !palette.columns.empty(), "the palette is empty");
+  for (Palette::Column& column : palette.columns) {
+    const uint8_t format = in.u8();
+    column = {(format & 0x7F) + 1, format >= 0x80};
+    limits::kDepth.check(column.depth);
+  }
+  for (int entry = 0; entry < entries; ++entry) {
+    for (const auto [depth, is_signed] : palette.columns) {
+      palette.codes.push_back((in.number((depth + 7) / 8) + (is_signed ? 1 << (depth - 1) : 0)) %
+                              (1 << depth));
+    }
+  }
+}
+
+void read_channel_sources(ByteReader& in, std::vector<ChannelSource>& channels) {
+  for (channels.clear(); in.left() >= 4;) {
+    const int component = in.u16();
+    const bool looked_up = in.u8() != 0;
+    const int column = in.u8();
+    channels.push_back({component, looked_up ? column : ChannelSource::kDirect});
+  }
+}
+
 void read_header_box(ByteReader& in, BoxInfo& info) {
   while (in.left() >= 8) {
     Box box = next_box(in);
     if (box.type == box_type("colr") && info.colour_space == ColourSpace::unknown) {
-      info.colour_space = read_colour_space(box.content);
+      info.colour_space = read_colour_space(box.content, info.colorimetry);
     } else if (box.type == box_type("cdef")) {
       read_channel_definitions(box.content, info);
     } else if (box.type == box_type("pclr")) {
-      info.has_palette = true;
+      read_palette(box.content, info.palette);
+    } else if (box.type == box_type("cmap")) {
+      read_channel_sources(box.content, info.channels);
     }
   }
 }

@@ -3,6 +3,8 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
+#include <vector>
 
 #include "cuda/codestream/bytes.h"
 
@@ -11,16 +13,47 @@ namespace cudaj2k {
 enum class Wrapping : uint8_t { none, codestream_box, jp2, jph };
 enum class ColourSpace : uint8_t { unknown, grey, rgb, ycbcr, other };
 
+/// Code points of ITU-T H.273, where 2 is "unspecified".
+struct Colorimetry {
+  uint16_t primaries = 2;
+  uint16_t transfer = 2;
+  uint16_t matrix = 2;
+  bool full_range = false;
+
+  bool operator==(const Colorimetry&) const = default;
+};
+
+/// pclr
+struct Palette {
+  struct Column {
+    int depth;
+    bool is_signed;
+  };
+
+  std::vector<Column> columns;
+  std::vector<uint16_t> codes;  ///< Entry by entry, offset by half the range where signed.
+};
+
+/// cmap: a channel is a component, or a column of the palette looked up by one.
+struct ChannelSource {
+  static constexpr int kDirect = -1;
+
+  int component;
+  int column = kDirect;
+
+  bool operator==(const ChannelSource&) const = default;
+};
+
 /// What the boxes say about the picture.
 struct BoxInfo {
   Wrapping wrapping = Wrapping::none;
   ColourSpace colour_space = ColourSpace::unknown;
-  /// The component that holds each colour, in the colour space's order, or -1 where none is named.
+  std::optional<Colorimetry> colorimetry;
+  /// The channel that holds each colour, in the colour space's order, or -1 where none is named.
   std::array<int, 3> colours = {-1, -1, -1};
   int alpha = -1;
-  bool has_palette = false;
-
-  bool operator==(const BoxInfo&) const = default;
+  Palette palette;
+  std::vector<ChannelSource> channels;  ///< Empty if they are just the components.
 };
 
 bool starts_with_codestream(Bytes data);

@@ -1,6 +1,8 @@
 #include "cuda/codestream/header.h"
 
+#include <algorithm>
 #include <bit>
+#include <ranges>
 
 #include "cuda/codestream/limits.h"
 
@@ -31,6 +33,33 @@ void read_tile_part_lengths(const MarkerSegment& tlm, std::vector<uint32_t>& len
   }
 }
 
+void list_channels(const BoxInfo& boxes, const Canvas& canvas, std::vector<ChannelInfo>& channels) {
+  const std::vector<Palette::Column>& columns = boxes.palette.columns;
+  expect(columns.empty() || !boxes.channels.empty(), "the palette has no cmap box");
+  channels.resize(columns.empty() ? canvas.components.size() : boxes.channels.size());
+  for (int i = 0; i < std::ssize(channels); ++i) {
+    const ChannelSource source = columns.empty() ? ChannelSource{i} : boxes.channels[i];
+    expect(source.component < std::ssize(canvas.components) && source.column < std::ssize(columns),
+           "the cmap box names a component or a column that does not exist");
+    const ComponentInfo& component = canvas.components[source.component];
+    channels[i] = source.column < 0
+                      ? ChannelInfo{source, component.depth, component.is_signed}
+                      : ChannelInfo{source, columns[source.column].depth, columns[source.column].is_signed};
+  }
+}
+
+/// Follows cdef if it accounts for every channel once.
+void put_colours_first(const BoxInfo& boxes, std::vector<ChannelInfo>& channels) {
+  std::array<int, 4> named = {boxes.colours[0], boxes.colours[1], boxes.colours[2], boxes.alpha};
+  const std::span order(named.begin(), std::remove(named.begin(), named.end(), -1));
+  if (order.size() != channels.size() ||
+      !std::ranges::is_permutation(order, std::views::iota(0, static_cast<int>(order.size()))))
+    return;
+  std::array<ChannelInfo, 4> sorted{};
+  std::ranges::transform(order, sorted.begin(), [&](int index) { return channels[index]; });
+  std::copy_n(sorted.begin(), channels.size(), channels.begin());
+}
+
 }  // namespace
 
 void Header::read(Bytes frame) {
@@ -40,7 +69,7 @@ void Header::read(Bytes frame) {
   ByteReader in(codestream.subspan(2), "the main header");
   read_canvas(next_segment(in), canvas);
 
-  defaults.layers = 0;
+  defaults.cod_source = defaults.qcd_source = Source::none;
   defaults.components.assign(canvas.components.size(), {});
   defaults.volumes.clear();
   ht_magnitude_bound = 0;
@@ -58,17 +87,22 @@ void Header::read(Bytes frame) {
       apply_segment(segment, false, defaults);
     }
   }
-  expect(defaults.layers > 0, "the main header has no COD");
+  expect(defaults.cod_source != Source::none, "the main header has no COD");
   tile_parts = in.rest();
+  list_channels(boxes, canvas, channels);
+  put_colours_first(boxes, channels);
 }
 
 void Header::check_decodable(int reduce) const {
-  if (boxes.has_palette) throw Error(Fault::unsupported, "the file has a palette");
   if (reduce < 0 || reduce > kMaxLevels)
     throw Error(Fault::unsupported, "reduce must be from 0 to ", kMaxLevels);
   if (canvas.sample_count(reduce) == 0)
     throw Error(Fault::unsupported, "reduce=", reduce, " leaves no samples");
   limits::kSamples.check(canvas.sample_count(reduce));
+  int64_t channel_samples = 0;
+  for (const ChannelInfo& channel : channels)
+    channel_samples += canvas.component_area(channel.source.component, reduce).count();
+  limits::kSamples.check(channel_samples);
   int64_t resolutions = 0;
   for (size_t c = 0; c < canvas.components.size(); ++c) {
     limits::kDepth.check(canvas.components[c].depth);

@@ -9,6 +9,15 @@
 
 namespace cudaj2k {
 
+/// One grid of samples of the picture that a file means.
+struct ChannelInfo {
+  ChannelSource source;
+  int depth = 0;
+  bool is_signed = false;
+
+  bool operator==(const ChannelInfo&) const = default;
+};
+
 /// Reading frame after frame into the same object reuses its memory.
 struct Header {
   BoxInfo boxes;
@@ -18,6 +27,9 @@ struct Header {
   std::vector<uint32_t> tile_part_lengths;  ///< From TLM.
   SegmentSeries packed_headers;             ///< PPM
   Bytes tile_parts;                         ///< From the first SOT to the end of the frame.
+
+  /// The components, through the palette if there is one. Colours come first, in their colour space's order.
+  std::vector<ChannelInfo> channels;
 
   /// The spans kept point into `frame`.
   void read(Bytes frame);

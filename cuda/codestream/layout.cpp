@@ -15,6 +15,8 @@ void LayoutTotals::add(const LayoutTotals& more) {
 
 void TileLayout::update(const Canvas& canvas, size_t tile, const TileParameters& parameters,
                         LayoutTotals& frame_totals) {
+  constexpr int64_t kStepsForAVolume = 32;  // Even one that holds no precinct takes memory.
+  frame_totals.add({.ordering_steps = kStepsForAVolume * std::ssize(parameters.volumes)});
   wanted_.area = canvas.tile(tile);
   wanted_.components = canvas.components;
   wanted_.codings.clear();

@@ -1,6 +1,7 @@
 #include "cuda/codestream/markers.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "cuda/codestream/limits.h"
 
@@ -188,13 +189,14 @@ void apply_segment(const MarkerSegment& segment, bool in_tile, TileParameters& p
   const Source for_all = in_tile ? Source::tile_default : Source::main_default;
   const Source for_one = in_tile ? Source::tile_component : Source::main_component;
   ByteReader in = segment.reader();
-  if (segment.marker == kCod) {
+  // A header has one COD and one QCD. Repeats are passed over, as each would visit every component.
+  if (segment.marker == kCod && std::exchange(parameters.cod_source, for_all) != for_all) {
     read_cod(in, for_all, parameters);
   } else if (segment.marker == kCoc) {
     ComponentParameters& component = read_component(in, parameters);
     const bool has_precincts = (in.u8() & 1) != 0;
     set(component, read_coding(in, has_precincts), for_one);
-  } else if (segment.marker == kQcd) {
+  } else if (segment.marker == kQcd && std::exchange(parameters.qcd_source, for_all) != for_all) {
     const Quantisation quantisation = read_quantisation(in);
     for (ComponentParameters& component : parameters.components) set(component, quantisation, for_all);
   } else if (segment.marker == kQcc) {

@@ -10,6 +10,18 @@
 
 namespace cudaj2k {
 
+/// A block's chunks, for a range-based loop.
+struct ChunkList {
+  const Chunk* chunks;
+  uint32_t index;
+
+  ChunkList begin() const { return *this; }
+  ChunkList end() const { return {chunks, 0}; }
+  const Chunk& operator*() const { return chunks[index]; }
+  void operator++() { index = chunks[index].next; }
+  bool operator==(const ChunkList&) const = default;
+};
+
 class PacketReader {
  public:
   /// Reads until every packet of the resolutions that `reduce` keeps is in. If it throws,
@@ -18,6 +30,7 @@ class PacketReader {
 
   const CodeBlock& block(uint32_t index) const { return blocks_[index]; }
   const Chunk& chunk(uint32_t index) const { return chunks_[index]; }
+  ChunkList chunks(const CodeBlock& block) const { return {chunks_.data(), block.first_chunk}; }
 
  private:
   void reset(const TileLayout& layout);

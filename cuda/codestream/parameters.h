@@ -122,6 +122,8 @@ struct TileParameters {
   std::vector<ComponentParameters> components;
   std::vector<ProgressionVolume> volumes;
   bool volumes_from_tile = false;
+  Source cod_source = Source::none;
+  Source qcd_source = Source::none;
 };
 
 }  // namespace cudaj2k

@@ -1,6 +1,7 @@
 #include "cuda/codestream/tiles.h"
 
 #include <algorithm>
+#include <functional>
 #include <utility>
 
 namespace cudaj2k {
@@ -8,8 +9,8 @@ namespace {
 
 constexpr size_t kSotBytes = 12;
 
-bool at_end(Bytes rest) {
-  return ByteReader(rest, "").at(kEoc) || std::ranges::all_of(rest, [](uint8_t byte) { return byte == 0; });
+size_t trailing_zeros(Bytes bytes) {
+  return std::find_if(bytes.rbegin(), bytes.rend(), std::identity{}) - bytes.rbegin();
 }
 
 /// The length of a last tile-part whose Psot is zero. Packets never hold EOC, so the first one ends it.
@@ -33,7 +34,8 @@ std::string TileIndex::scan(Header& header) {
 
   std::string damage;
   Bytes rest = header.tile_parts;
-  for (size_t index = 0; !at_end(rest); ++index) {
+  const size_t padding = trailing_zeros(rest);
+  for (size_t index = 0; rest.size() > padding && !ByteReader(rest, "").at(kEoc); ++index) {
     size_t length = rest.size();
     try {
       const Bytes packed_headers = header.packed_headers.empty() ? Bytes{} : packed.take(packed.u32());

@@ -178,7 +178,7 @@ class CudaDevice : public Device {
   ForeignHandle context() const final { return context_; }
 
   Capacity capacity() const override {
-    constexpr size_t kMostMemory = 3'400'000'000;
+    constexpr size_t kMostMemory = 6'800'000'000;
     const Current current(*this);
     size_t free = 0;
     size_t total = 0;

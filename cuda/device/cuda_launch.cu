@@ -30,7 +30,11 @@ __global__ void __launch_bounds__(K::kWarpsPerBlock* kLanes, K::kMinBlocksPerPro
   // With one warp in a block, the compiler can see that all lanes share a job.
   const uint32_t own = K::kWarpsPerBlock == 1 ? 0 : threadIdx.y;
   const uint32_t warp = blockIdx.x * K::kWarpsPerBlock + own;
-  if (warp < warps) kernel.run(warp, shared[own], std::is_empty_v<Tables> ? tables : in_register(tables));
+  if (warp < warps) {
+    constexpr bool kSerial = !std::is_empty_v<Tables>;
+    kernel.run(warp, kSerial ? in_register(shared[own]) : shared[own],
+               kSerial ? in_register(tables) : tables);
+  }
 }
 
 template <class... Kernels>

@@ -1,8 +1,11 @@
 #include "cuda/plan/block_planner.h"
 
+#include "cuda/codestream/limits.h"
+
 namespace cudaj2k {
 namespace {
 
+constexpr Limit kMagnitudeBits{kMaxMagnitudeBits, "bit-planes in a code-block"};
 constexpr uint32_t kLongestSegment = 65535;
 
 int last_pass(const Chunk& chunk) { return chunk.first_pass + chunk.passes - 1; }
@@ -10,9 +13,57 @@ int last_pass(const Chunk& chunk) { return chunk.first_pass + chunk.passes - 1; 
 }  // namespace
 
 bool BlockPlanner::add(const CodeBlock& block, const BandCoding& coding, const BlockTarget& target) {
-  if (block.coder == Coder::part1)
-    throw Error(Fault::unsupported, "the stream has JPEG 2000 Part 1 code-blocks, not HT");
+  const bool mixed = (coding.style & block_style::kMixed) != 0;
+  if (block.coder == Coder::part1 || (mixed && !could_be_ht(block))) return add_part1(block, coding, target);
   return add_ht(block, coding, target);
+}
+
+/// In a mixed stream a Part 1 block's packet header may look like an HT block's. Its bytes then tell.
+bool BlockPlanner::could_be_ht(const CodeBlock& block) const {
+  for (const Chunk& chunk : packets_.chunks(block)) {
+    if (chunk.size == 0) continue;
+    const uint8_t* end = &input_.bytes[chunk.offset] + chunk.size;
+    return is_ht_suffix_size(ht_suffix_size(end), static_cast<int>(chunk.size));
+  }
+  return true;
+}
+
+bool BlockPlanner::add_part1(const CodeBlock& block, const BandCoding& coding, const BlockTarget& target) {
+  const int planes = coding.magnitude_bits - block.zero_planes;
+  if (planes <= 0) return leave_out("a block lacks more bit-planes than its band has");
+  kMagnitudeBits.check(planes);
+  MqBlockJob& job = jobs_.mq_blocks.emplace_back();
+  job.target = target;
+  job.orientation = coding.orientation;
+  job.causal = (coding.style & block_style::kCausal) != 0;
+  job.resets_contexts = (coding.style & block_style::kResetContexts) != 0;
+  job.has_segmentation_symbols = (coding.style & block_style::kSegmentationSymbols) != 0;
+  add_segments(block, coding.style, job);
+  job.passes = std::min<int>(job.passes, 3 * planes - 2);
+  job.plane = planes - job.plane_count();
+  job.planes = jobs_.reserve_work(job.plane_bytes());
+  return true;
+}
+
+/// Joins the chunks into codeword segments, and their bytes too if they lie apart.
+void BlockPlanner::add_segments(const CodeBlock& block, uint8_t style, MqBlockJob& job) {
+  job.first_segment = static_cast<uint32_t>(jobs_.mq_segments.size());
+  const uint32_t start = packets_.chunk(block.first_chunk).offset;
+  int segment_end = 0;
+  for (const Chunk& chunk : packets_.chunks(block)) {
+    if (chunk.first_pass >= segment_end) {
+      segment_end = chunk.first_pass + part1_segment_passes(style, chunk.first_pass);
+      jobs_.mq_segments.push_back({0, 0, part1_is_raw(style, chunk.first_pass)});
+    }
+    jobs_.mq_segments.back().size += chunk.size;
+    jobs_.mq_segments.back().passes += chunk.passes;
+    if (chunk.offset != start + job.size) job.gathered = 1;
+    job.size += chunk.size;
+    job.passes += chunk.passes;
+  }
+  job.data = job.gathered ? static_cast<uint32_t>(jobs_.gathered.size()) : input_.offset + start;
+  if (!job.gathered) return;
+  for (const Chunk& chunk : packets_.chunks(block)) gather(chunk);
 }
 
 void BlockPlanner::add_zeros(const BlockTarget& target) { jobs_.ht_blocks.emplace_back().target = target; }
@@ -25,11 +76,11 @@ bool BlockPlanner::leave_out(const char* damage) {
 /// Each HT set stands alone, and the last one that has a cleanup segment is the finest.
 bool BlockPlanner::add_ht(const CodeBlock& block, const BandCoding& coding, const BlockTarget& target) {
   const Chunk* cleanup = nullptr;
-  for (uint32_t index = block.first_chunk; index != 0; index = packets_.chunk(index).next) {
-    const Chunk& chunk = packets_.chunk(index);
+  for (const Chunk& chunk : packets_.chunks(block)) {
     if (chunk.size > 0 && last_pass(chunk) % 3 == 0) cleanup = &chunk;
   }
   if (cleanup == nullptr) return false;
+  kMagnitudeBits.check(coding.magnitude_bits);
   const int magnitude_bits = block.zero_planes + last_pass(*cleanup) / 3 + 1;
   if (magnitude_bits > coding.magnitude_bits) return leave_out("a block has more bit-planes than its band");
   if (cleanup->size > kLongestSegment) return leave_out("an HT cleanup segment is too long");
@@ -41,7 +92,7 @@ bool BlockPlanner::add_ht(const CodeBlock& block, const BandCoding& coding, cons
   job.magnitude_bits = static_cast<uint8_t>(magnitude_bits);
   job.plane = static_cast<uint8_t>(coding.magnitude_bits - magnitude_bits);
   job.passes = 1;
-  job.causal = (coding.style & block_style::kCausal) != 0 ? 1 : 0;
+  job.causal = (coding.style & block_style::kCausal) != 0;
   if (cleanup->next != 0 && job.plane > 0) add_refinement(*cleanup, job);
   job.work = jobs_.reserve_work(job.work_bytes());
   return true;

@@ -10,6 +10,7 @@ namespace cudaj2k {
 struct BandCoding {
   int magnitude_bits;  ///< Mb, with the shift of a region of interest.
   uint8_t style;
+  uint8_t orientation;  ///< As in MqBlockJob.
 };
 
 /// Where a frame's bytes are.
@@ -34,6 +35,9 @@ class BlockPlanner {
 
  private:
   bool add_ht(const CodeBlock& block, const BandCoding& coding, const BlockTarget& target);
+  bool add_part1(const CodeBlock& block, const BandCoding& coding, const BlockTarget& target);
+  void add_segments(const CodeBlock& block, uint8_t style, MqBlockJob& job);
+  bool could_be_ht(const CodeBlock& block) const;
   void add_refinement(const Chunk& cleanup, HtBlockJob& job);
   uint32_t gather(const Chunk& chunk);
   bool leave_out(const char* damage);

@@ -4,16 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "cuda/plan/picture.h"
-#include "cuda/plan/wavelet_planner.h"
+#include "cuda/plan/pixel_planner.h"
 
 namespace cudaj2k {
-
-struct FrameOutput {
-  const PictureLayout& layout;
-  uint8_t* address;  ///< Where kernels find the picture.
-  int reduce;
-};
 
 /// Keeps its memory, and the layout of each tile, from one frame to the next.
 class FramePlanner {
@@ -22,10 +15,7 @@ class FramePlanner {
   std::string plan(const FrameInput& input, const FrameOutput& output, JobLists& jobs);
 
  private:
-  void index_channels(const FrameOutput& output);
-  void plan_tile(size_t index, const FrameInput& input, const FrameOutput& output, JobLists& jobs);
-  void plan_components(const ParsedTile& tile, int first, int count, const FrameOutput& output,
-                       BlockPlanner& blocks, JobLists& jobs);
+  void plan_tile(size_t index, const FrameInput& input, int reduce, JobLists& jobs);
   void note_damage(const char* damage);
 
   Header header_;
@@ -33,7 +23,7 @@ class FramePlanner {
   std::vector<TileLayout> layouts_;
   LayoutTotals totals_;
   PacketReader packets_;
-  std::vector<const Channel*> channels_;  ///< Of each component; null for one that is not wanted.
+  PixelPlanner pixels_;
   std::string damage_;
 };
 

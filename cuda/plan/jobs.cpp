@@ -36,19 +36,14 @@ void JobLists::add(Stage stage, const StoreJob& job) {
   stores.push_back(job);
 }
 
-JobLists::Mark JobLists::mark() const {
-  return {ht_blocks.size(), refined_blocks.size(), gathered.size(), cells.size(), syntheses.size(),
-          stores.size(),    staged_.size(),        work_bytes,      scratch_bytes};
+JobLists::Mark JobLists::mark() {
+  return {std::apply([](const auto&... lists) { return std::array{lists.size()...}; }, frame_lists()),
+          work_bytes, scratch_bytes};
 }
 
 void JobLists::rewind(const Mark& mark) {
-  ht_blocks.resize(mark.ht_blocks);
-  refined_blocks.resize(mark.refined_blocks);
-  gathered.resize(mark.gathered);
-  cells.resize(mark.cells);
-  syntheses.resize(mark.syntheses);
-  stores.resize(mark.stores);
-  staged_.resize(mark.staged);
+  std::apply([size = mark.sizes.begin()](auto&... lists) mutable { (lists.resize(*size++), ...); },
+             frame_lists());
   work_bytes = mark.work_bytes;
   scratch_bytes = mark.scratch_bytes;
 }

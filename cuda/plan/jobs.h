@@ -3,6 +3,7 @@
 
 #include <compare>
 #include <cstddef>
+#include <tuple>
 #include <vector>
 
 #include "kernels/block_job.h"
@@ -33,8 +34,14 @@ class JobLists {
  public:
   std::vector<HtBlockJob> ht_blocks;
   std::vector<uint32_t> refined_blocks;
+  std::vector<MqBlockJob> mq_blocks;
+  std::vector<MqSegment> mq_segments;
+  std::vector<uint32_t> mq_order;
+  std::vector<uint64_t> mq_warp_states;
+  int mq_lanes = 0;
   std::vector<uint8_t> gathered;
   std::vector<uint16_t> cells;
+  std::vector<uint16_t> palettes;
   std::vector<SynthesisJob> syntheses;
   std::vector<StoreJob> stores;
   std::vector<Strip> strips;
@@ -51,10 +58,10 @@ class JobLists {
 
   /// A state to return to, so that a frame that fails half way leaves no jobs behind.
   struct Mark {
-    size_t ht_blocks, refined_blocks, gathered, cells, syntheses, stores, staged;
+    std::array<size_t, 10> sizes;
     uint64_t work_bytes, scratch_bytes;
   };
-  Mark mark() const;
+  Mark mark();
   void rewind(const Mark& mark);
   void clear() { rewind({}); }
 
@@ -67,6 +74,12 @@ class JobLists {
     uint32_t job;
     Area area;
   };
+
+  /// The lists that frames append to.
+  auto frame_lists() {
+    return std::tie(ht_blocks, refined_blocks, mq_blocks, mq_segments, gathered, cells, palettes, syntheses,
+                    stores, staged_);
+  }
 
   std::vector<Staged> staged_;
 };

@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <vector>
 
+#include "cuda/codestream/boxes.h"
+
 namespace cudaj2k {
 
 /// How a sample fills a container of more bits. Either way, shifting right gives the sample back.
@@ -17,13 +19,13 @@ struct Channel {
   static constexpr int kNeutral = -1;  ///< In place of a component: the middle of the range.
   static constexpr int kOpaque = -2;   ///< Likewise, the top.
 
-  int component;
+  ChannelSource source;
   size_t offset;  ///< Of the first sample, in bytes.
   uint32_t pitch;
   uint32_t step;  ///< Bytes from one sample to the next.
   /// At least the component's size. Its last column and row repeat to fill the rest.
   uint32_t width, height;
-  int depth;  ///< At least the component's.
+  int depth;  ///< At least the source's.
   Widening widening;
 
   bool operator==(const Channel&) const = default;

@@ -2,13 +2,10 @@
 
 #include <cmath>
 
-#include "cuda/codestream/limits.h"
 #include "kernels/filters.h"
 
 namespace cudaj2k {
 namespace {
-
-constexpr Limit kMagnitudeBits{kMaxMagnitudeBits, "bit-planes in a band"};
 
 int band_number(int resolution, int band) { return resolution == 0 ? 0 : 3 * resolution - 2 + band; }
 
@@ -41,10 +38,13 @@ FrameCost estimate_cost(const Header& header, int reduce) {
     const ComponentParameters& component = header.defaults.components[c];
     const size_t samples = header.canvas.component_area(c, reduce).count();
     const int top = component.coding.levels - reduce;
-    cost.work += samples / 2;  // The quad records.
+    cost.serial = cost.serial || (component.coding.block_style & (block_style::kHt | block_style::kMixed)) !=
+                                     block_style::kHt;
+    cost.work += cost.serial ? samples : samples / 2;  // The groups' state, or the quad records.
     cost.scratch += samples * bytes_of(top > 0 ? storage_for(component, top) : Storage::index32);
     cost.scratch += samples / 3 * sizeof(float);  // The LL planes.
   }
+  if (cost.serial) cost.work += 6 * header.tile_parts.size();  // The bit-planes.
   return cost;
 }
 
@@ -143,11 +143,13 @@ WaveletPlanner::Level WaveletPlanner::plan_level(int index, const Planes& low) {
 /// With a `level`, marks the blocks in its cells. Without, fills the empty ones.
 void WaveletPlanner::plan_band(int member, int index, int band_index, const Planes& planes, int plane,
                                Storage storage, const Level* level) {
+  constexpr std::array<uint8_t, 3> kOrientations = {1, 0, 2};
   const Resolution& owner = resolution(member, index);
   const Band& band = owner.bands[band_index];
   const BandCoding coding{magnitude_bits(parameters(member), index, band_index),
-                          parameters(member).coding.block_style};
-  kMagnitudeBits.check(coding.magnitude_bits);
+                          parameters(member).coding.block_style,
+                          index == 0 ? uint8_t{0} : kOrientations[band_index]};
+
   BlockTarget target{};
   target.pitch = planes.pitch();
   target.step = step(member, index, band_index);

@@ -26,8 +26,9 @@ struct ParsedTile {
 
 /// About how many bytes of device memory decoding a frame takes, beside its picture.
 struct FrameCost {
-  size_t work = 0;     ///< With the input; held from upload to the end.
-  size_t scratch = 0;  ///< Held from the last block kernel on.
+  size_t work = 0;      ///< With the input; held from upload to the end.
+  size_t scratch = 0;   ///< Held from the last block kernel on.
+  bool serial = false;  ///< It has Part 1 blocks, which take milliseconds each.
 };
 
 FrameCost estimate_cost(const Header& header, int reduce);

@@ -15,7 +15,7 @@ from typing import Any
 
 import numpy as np
 
-WORKLOADS = ["uhd-ht", "uhd-ht-lossless", "hd-ht-422", "tile-ht"]
+WORKLOADS = ["uhd-ht", "uhd-ht-lossless", "hd-ht-422", "tile-ht", "dci-2k", "dci-4k", "hd-part1-lossless", "uhd-part1"]
 PARTS = ["peer", "memory", "stages", "soak", "cpu"]
 Result = dict[str, Any]
 
@@ -122,7 +122,11 @@ def cpu_peer_rate(workload: Workload, cores: int) -> float:
     def rate(_core: int) -> float:
         seconds: list[float] = []
         while not seconds or time.monotonic() < end:
-            seconds.append(float(output_of("ojph_expand", "-i", workload.file, "-o", sink).split("=")[-1]))
+            if "HT blocks" in workload.info:
+                seconds.append(float(output_of("ojph_expand", "-i", workload.file, "-o", sink).split("=")[-1]))
+            else:
+                report = output_of("opj_decompress", "-i", workload.file, "-o", sink)
+                seconds.append(float(re.findall(r"decode time: (\d+) ms", report)[0]) / 1000)
         return 1 / float(np.median(seconds))
 
     with ThreadPoolExecutor(cores) as pool:
@@ -131,7 +135,7 @@ def cpu_peer_rate(workload: Workload, cores: int) -> float:
 
 def on_the_cpu(workloads: list[Workload]) -> None:
     cores = len(os.sched_getaffinity(0))
-    heading(f"Frames per second on {cores} CPU cores", "Workload", "backend=cpu", "OpenJPH", "Ratio")
+    heading(f"Frames per second on {cores} CPU cores", "Workload", "backend=cpu", "OpenJPH or OpenJPEG", "Ratio")
     for workload in workloads:
         ours = workload.element("--system-memory", "--properties", "backend=cpu", "--runs", "3")["fps"]
         peer = cpu_peer_rate(workload, cores)

@@ -86,6 +86,10 @@ def main() -> None:
         source = write_ppm(f"{name}.ppm", picture(photo, *size), 12)
         run("opj_compress", "-i", source, "-o", f"{name}.j2c", "-threads", "ALL_CPUS", *profile)
 
+    openjpeg = ("opj_compress", "-threads", "ALL_CPUS")
+    run(*openjpeg, "-i", write_ppm("hd.ppm", picture(photo, 1920, 1080), 10), "-o", "hd-part1-lossless.j2c")
+    run(*openjpeg, "-i", "uhd.ppm", "-o", "uhd-part1.j2c", "-I", "-r", "18")
+
 
 if __name__ == "__main__":
     main()

@@ -37,9 +37,9 @@ void measure(const std::string& file, size_t batch_size, int repeats, const std:
   const double scale = 1e6 / static_cast<double>(times.frames);
   std::cout << R"({"parse": )" << times.parse * scale << R"(, "upload": )" << times.upload * scale
             << R"(, "MEL and VLC": )" << times.quads * scale << R"(, "refinement": )"
-            << times.refinement * scale << R"(, "MagSgn": )" << times.samples * scale
-            << R"(, "lower levels": )" << times.lower_levels * scale << R"(, "last level": )"
-            << times.last_level * scale << "}\n";
+            << times.refinement * scale << R"(, "MQ passes": )" << times.mq_passes * scale
+            << R"(, "coefficients": )" << times.samples * scale << R"(, "lower levels": )"
+            << times.lower_levels * scale << R"(, "last level": )" << times.last_level * scale << "}\n";
 }
 
 }  // namespace

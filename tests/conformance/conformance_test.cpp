@@ -15,7 +15,7 @@ double mean_squared_error(const Plane& a, const Plane& b) {
 
 using Conformance = WithData;
 
-TEST_F(Conformance, EveryHtCaseHolds) {
+TEST_F(Conformance, EveryCaseHolds) {
   const fs::path folder = data_folder() / "conformance";
   std::ifstream cases(folder / "cases.tsv");
   std::string name;
@@ -27,7 +27,6 @@ TEST_F(Conformance, EveryHtCaseHolds) {
   double mean_limit = 0;
   int rows = 0;
   while (cases >> name >> component >> reduce >> reference >> peak_limit >> mean_limit) {
-    if (name.find("_ht") == std::string::npos) continue;
     SCOPED_TRACE(name + ", component " + std::to_string(component));
     const Plane decoded = decode_whole(read_file(folder / name), reduce).at(component);
     const Plane expected = read_pgx(folder / reference);

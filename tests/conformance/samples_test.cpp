@@ -47,7 +47,7 @@ TEST_F(Samples, AgreeWithOtherDecoders) {
     for (const Data& frame : codestreams_in(file)) {
       Header header;
       header.read(frame);
-      if (header.ht_magnitude_bound == 0) continue;
+
       expect_agreement(frame, header);
       ++count;
     }

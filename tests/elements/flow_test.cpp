@@ -122,6 +122,38 @@ TEST_P(Flow, LateFramesAreDropped) {
   EXPECT_EQ(harness_.complaints(), "");
 }
 
+TEST_P(Flow, LateFramesAreKeptWithoutQos) {
+  g_object_set(harness_.element(), "qos", FALSE, nullptr);
+  gst_harness_push_upstream_event(harness_.get(),
+                                  gst_event_new_qos(GST_QOS_TYPE_UNDERFLOW, 2, -1, 30 * kPeriod));
+  push_frames(harness_, 0, 10);
+  expect_frames(harness_.finish(), 0, 10);
+}
+
+TEST_P(Flow, AStreamWithNoGoodFrameEndsInAnError) {
+  g_object_set(harness_.element(), "reduce", 6, nullptr);
+  push_frames(harness_, 0, 2);
+  EXPECT_TRUE(harness_.finish().empty());
+  EXPECT_THAT(harness_.complaints(), HasSubstr("error: No frame could be decoded: reduce is 6"));
+}
+
+TEST_P(Flow, StopsWhileItsOwnThreadNegotiates) {
+  static std::atomic<bool> asking;
+  asking = false;
+  const Data large = encode_with_openjph({.size = {1500, 1000}}).bytes;
+  harness_.push(large);
+  const auto dawdle = [](GstPad*, GstPadProbeInfo* info, gpointer) {
+    if (GST_QUERY_TYPE(GST_PAD_PROBE_INFO_QUERY(info)) == GST_QUERY_ALLOCATION && !asking.exchange(true))
+      g_usleep(100'000);
+    return GST_PAD_PROBE_OK;
+  };
+  gst_pad_add_probe(Ref<GstPad>(gst_element_get_static_pad(harness_.element(), "src")).get(),
+                    GST_PAD_PROBE_TYPE_QUERY_DOWNSTREAM, dawdle, nullptr, nullptr);
+  gst_harness_push_upstream_event(harness_.get(), gst_event_new_reconfigure());
+  while (!asking && gst_harness_buffers_received(harness_.get()) == 0) g_usleep(100);
+  EXPECT_EQ(gst_element_set_state(harness_.element(), GST_STATE_NULL), GST_STATE_CHANGE_SUCCESS);
+}
+
 TEST_P(Flow, ReportsLatency) {
   push_frames(harness_, 0, 1);
   EXPECT_EQ(gst_harness_query_latency(harness_.get()), kPeriod);
@@ -181,9 +213,10 @@ TEST_P(Flow, BadFramesAreNamedAndCostNoOther) {
 
 TEST_P(Flow, AFrameOfASizeThatDownstreamRefusesCostsNoOther) {
   gst_harness_set_sink_caps_str(harness_.get(), (GetParam() + ",width=320").c_str());
-  push_frames(harness_, 0, 10);
-  EXPECT_EQ(harness_.push(resized(frame(0).bytes, 321, 200)), GST_FLOW_OK);
-  push_frames(harness_, 10, 20);
+  for (const size_t first : {0, 10}) {
+    EXPECT_EQ(harness_.push(resized(frame(0).bytes, 321, 200)), GST_FLOW_OK);
+    push_frames(harness_, first, first + 10);
+  }
   expect_frames(harness_.finish(), 0, 20);
   EXPECT_THAT(harness_.complaints(), HasSubstr("321x200"));
 }

@@ -155,6 +155,39 @@ TEST(Formats, BoxesNameTheColourSpaceAndTheOrderOfChannels) {
   EXPECT_EQ(decode_one(in_boxes(encode_with_openjph({}).bytes, colour_box(18))).format(), "Y444");
 }
 
+std::string colorimetry_of(const Output& output) {
+  return gst_structure_get_string(gst_caps_get_structure(output.caps.get(), 0), "colorimetry");
+}
+
+TEST(Formats, ColorimetryComesFromTheBoxesOrTheCapsOrTheCodedSize) {
+  const Data hd = encode_with_openjph({.size = {64, 1080}, .chroma = {2, 1}}).bytes;
+  const char* labelled = "image/x-jpc,width=64,height=1080,colorimetry=bt2100-hlg";
+  EXPECT_EQ(colorimetry_of(decode_one(in_boxes(hd, colour_box(18)))), "1:4:7:1");
+  EXPECT_EQ(colorimetry_of(decode_one(in_boxes(hd, box("colr", {5, 0, 0, 0, 9, 0, 16, 0, 9, 0})),
+                                      "video/x-raw", labelled)),
+            "bt2100-pq");
+  EXPECT_EQ(colorimetry_of(decode_one(hd, "video/x-raw", labelled)), "bt2100-hlg");
+  Harness harness;
+  g_object_set(harness.element(), "reduce", 2, nullptr);
+  harness.push(hd);
+  EXPECT_EQ(colorimetry_of(harness.pull()), "bt709");
+}
+
+TEST(Formats, Part1FramesAndPalettesNeedNoProperty) {
+  const Stream indices = encode_with_openjpeg({.components = 1, .depth = 1});
+  const Data palette = join({box("pclr", {0, 2, 3, 7, 7, 7, 10, 20, 30, 200, 100, 0}),
+                             box("cmap", {0, 0, 1, 0, 0, 0, 1, 1, 0, 0, 1, 2})});
+  Image expected(3, indices.source[0]);
+  for (size_t c = 0; c < 3; ++c) {
+    for (int& sample : expected[c].samples) sample = std::array{10, 20, 30, 200, 100, 0}[3 * sample + c];
+  }
+  for (const std::string& downstream : output_caps()) {
+    const Output output = decode_one(in_boxes(indices.bytes, join({colour_box(16), palette})), downstream);
+    EXPECT_EQ(output.format(), "GBR");
+    EXPECT_TRUE(agree(output.image(), expected, 0));
+  }
+}
+
 TEST(Formats, ReduceGivesTheSmallerPictureAndCanChangeBetweenFrames) {
   const Stream stream = encode_with_openjph({.size = {201, 99}, .colour_transform = true});
   for (const std::string& downstream : output_caps()) {
@@ -171,7 +204,8 @@ TEST(Formats, ReduceGivesTheSmallerPictureAndCanChangeBetweenFrames) {
 
 TEST(Formats, ADownstreamThatTakesNoneIsNotNegotiated) {
   Harness harness("video/x-raw,format=I420");
-  EXPECT_EQ(harness.push(encode_with_openjph({.colour_transform = true}).bytes), GST_FLOW_NOT_NEGOTIATED);
+  const Data frame = encode_with_openjph({.colour_transform = true}).bytes;
+  for (int i = 0; i < 4; ++i) EXPECT_EQ(harness.push(frame), i < 3 ? GST_FLOW_OK : GST_FLOW_NOT_NEGOTIATED);
   EXPECT_THAT(harness.complaints(), HasSubstr("96x64 8-bit RGB"));
 }
 

@@ -20,7 +20,8 @@ void expect_clip(const std::vector<Output>& outputs, const std::vector<Stream>& 
 
 TEST(Pipelines, DecodebinPlaysACodestreamAndAJphFile) {
   const Stream stream = encode_with_openjph({.size = {400, 300}, .colour_transform = true});
-  for (const Data& file : {stream.bytes, in_boxes(stream.bytes, colour_box(16))}) {
+  const Data part1 = encode_with_openjpeg({.size = {400, 300}, .colour_transform = true}).bytes;
+  for (const Data& file : {stream.bytes, in_boxes(stream.bytes, colour_box(16)), part1}) {
     write_file(temporary("no-extension"), file);
     const std::vector<Output> outputs = Pipeline("filesrc location=" + temporary("no-extension").string() +
                                                  " ! decodebin ! video/x-raw,format=GBR")

@@ -175,6 +175,42 @@ Stream encode_with_openjph(const Recipe& recipe) {  // NOLINT(misc-no-recursion)
   return finish(recipe, file, std::move(source));
 }
 
+Stream encode_with_openjpeg(const Recipe& recipe) {
+  Image source = make_source(recipe);
+  const fs::path file = temporary("made.j2c");
+  std::string shape = plain(recipe.size) + "," + plain({recipe.components, recipe.depth}) + ",u";
+  for (int c = 0; c < recipe.components && recipe.chroma.x > 1; ++c)
+    shape += (c == 0 ? "@" : ":") + to_string(subsampling(recipe, c).x) + "x" +
+             to_string(subsampling(recipe, c).y);
+  Words command = {"opj_compress",
+                   "-i",
+                   write_planar(recipe, source, "source.rawl"),
+                   "-F",
+                   shape,
+                   "-o",
+                   file,
+                   "-n",
+                   to_string(recipe.levels + 1),
+                   "-b",
+                   plain(recipe.blocks),
+                   "-p",
+                   recipe.order,
+                   "-mct",
+                   recipe.colour_transform ? "1" : "0",
+                   "-d",
+                   plain(recipe.offset),
+                   "-T",
+                   plain(recipe.tile_offset)};
+  if (!recipe.reversible) add(command, {"-I"});
+  std::string precincts = "[" + plain(recipe.precincts) + "]";
+  for (int level = 0; level < recipe.levels; ++level) precincts += ",[" + plain(recipe.precincts) + "]";
+  if (recipe.precincts.x > 0) add(command, {"-c", precincts});
+  if (recipe.tiles.x > 0) add(command, {"-t", plain(recipe.tiles)});
+  add(command, recipe.options);
+  run_checked(command);
+  return finish(recipe, file, std::move(source));
+}
+
 Image decode_with_openjph(const Data& frame, const Image& shape, int reduce) {
   // Its signed output wraps instead of clamping, so it gets the unsigned twin of the stream.
   Data codestream = codestream_of(frame);

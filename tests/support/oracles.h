@@ -36,6 +36,7 @@ struct Stream {
 };
 
 Stream encode_with_openjph(const Recipe& recipe);
+Stream encode_with_openjpeg(const Recipe& recipe);
 
 /// Makes one stream of several that each have one component and one tile-part, in CPRL order.
 Stream combine(const std::vector<Stream>& streams);

@@ -53,4 +53,41 @@ inline Recipe random_recipe(Dice& dice) {
   return recipe;
 }
 
+/// Within what opj_compress can make, with layers, styles and markers.
+inline Recipe random_part1_recipe(Dice& dice) {
+  Recipe recipe = random_recipe(dice);
+  if (recipe.chroma.x > 1) {
+    recipe.offset = recipe.tile_offset = {};
+    recipe.size = {(recipe.size.x + 1) / 2 * 2, (recipe.size.y + 1) / 2 * 2};
+  }
+  recipe.size = {std::min(recipe.size.x, 300), std::min(recipe.size.y, 300)};
+  const Pair room = recipe.tiles.x > 0 ? recipe.tiles : recipe.size;
+  while (1 << recipe.levels > std::min(room.x, room.y)) --recipe.levels;
+  if (recipe.precincts.x > 0)
+    recipe.precincts = {std::max(recipe.precincts.x, 16), std::max(recipe.precincts.y, 16)};
+  recipe.options = {"-M", std::to_string(dice.one_in(4) ? 0 : dice.between(0, 63)), "-r",
+                    dice.pick({"1", "20,5,1", "40,12", "6"})};
+  for (const char* marker : {"-SOP", "-EPH", "-PLT", "-TLM"}) {
+    if (dice.one_in(3)) recipe.options.emplace_back(marker);
+  }
+  return recipe;
+}
+
+/// opj_compress gives up on some legal settings, such as 9/7 on a single column. Then the dice roll again.
+inline std::pair<Recipe, Stream> random_part1_stream(Dice& dice) {
+  for (int tries = 1;; ++tries) {
+    try {
+      const Recipe recipe = random_part1_recipe(dice);
+      return {recipe, encode_with_openjpeg(recipe)};
+    } catch (const std::runtime_error&) {
+      if (tries == 5) throw;
+    }
+  }
+}
+
+/// HT or Part 1.
+inline Data random_frame(Dice& dice) {
+  return (dice.one_in(2) ? encode_with_openjph(random_recipe(dice)) : random_part1_stream(dice).second).bytes;
+}
+
 }  // namespace cudaj2k::test

@@ -13,7 +13,7 @@ std::vector<Data> varied_frames(uint32_t count) {
   std::vector<Data> frames;
   for (uint32_t seed = 0; seed < count; ++seed) {
     Dice dice(seed);
-    frames.push_back(encode_with_openjph(random_recipe(dice)).bytes);
+    frames.push_back(random_frame(dice));
   }
   return frames;
 }

@@ -51,6 +51,15 @@ TEST(Refused, FramesNameTheCause) {
               HasSubstr("tiles; the limit"));
 }
 
+TEST(Refused, ManyProgressionChangesInManyTiles) {
+  const Data bytes = overwritten(resized(clean().bytes, 255, 255), kXtsiz, {0, 0, 0, 1, 0, 0, 0, 1});
+  Data volumes;
+  for (int i = 0; i < 2000; ++i) volumes = join({volumes, {0, 0, 0, 1, 1, 1, 0}});
+  const size_t sot = find_marker(bytes, kSot);
+  EXPECT_THAT(refusal(join({slice(bytes, 0, sot), segment(kPoc, volumes), slice(bytes, sot, bytes.size())})),
+              HasSubstr("progression changes; the limit"));
+}
+
 TEST(Damaged, ACutStreamKeepsItsWholePackets) {
   const Data& bytes = clean().bytes;
   const Data cut = slice(bytes, 0, bytes.size() - 100);
@@ -92,9 +101,9 @@ Data damage(Data bytes, Dice& dice) {
 /// Its worth lies in the sanitizers, and in the clean frame that follows.
 TEST(Damaged, FramesHarmNoOther) {
   int noticed = 0;
-  for (uint32_t seed = 0; seed < 40; ++seed) {
+  for (uint32_t seed = 0; seed < 60; ++seed) {
     Dice dice(seed);
-    const Data bytes = encode_with_openjph(random_recipe(dice)).bytes;
+    const Data bytes = random_frame(dice);
     const Image before = decode_whole(bytes);
     for (int i = 0; i < 25; ++i) {
       try {
