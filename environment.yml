@@ -35,6 +35,6 @@ dependencies:
   - pip
   # Lint
   - clang-tools=22
-  - clang=22  # For the built-in headers that clang-tidy needs.
+  - clang-22  # For the built-in headers that clang-tidy needs.
   - ruff
   - mypy

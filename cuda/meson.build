@@ -1,7 +1,9 @@
 engine_sources = files(
   'batch.cpp',
   'codestream/blocks.cpp',
+  'codestream/box_writer.cpp',
   'codestream/boxes.cpp',
+  'codestream/framing.cpp',
   'codestream/header.cpp',
   'codestream/layout.cpp',
   'codestream/markers.cpp',

@@ -5,6 +5,7 @@
 
 #include <exception>
 
+#include "gst/handles.h"
 #include "gst/plugin.h"
 
 namespace cudaj2k {
@@ -18,6 +19,19 @@ Result guarded(void* element, Result on_failure, const Body& body) noexcept {
     GST_ELEMENT_ERROR(element, RESOURCE, FAILED, ("%s", error.what()), (nullptr));
     return on_failure;
   }
+}
+
+inline void add_pad_templates(GstElementClass* klass, GstCaps* input, GstCaps* output) {
+  gst_element_class_add_pad_template(klass,
+                                     gst_pad_template_new("sink", GST_PAD_SINK, GST_PAD_ALWAYS, input));
+  gst_element_class_add_pad_template(klass, gst_pad_template_new("src", GST_PAD_SRC, GST_PAD_ALWAYS, output));
+}
+
+/// The answer to a caps query on a pad that takes all of its template.
+inline GstCaps* template_caps(GstPad* pad, GstCaps* filter) {
+  Ref<GstCaps> all(gst_pad_get_pad_template_caps(pad));
+  return filter != nullptr ? gst_caps_intersect_full(filter, all.get(), GST_CAPS_INTERSECT_FIRST)
+                           : all.release();
 }
 
 class StreamLock {

@@ -74,7 +74,7 @@ class DecodeSession {
   bool delivered_any_ = false;
   std::string last_failure_;
   int failures_in_a_row_ = 0;  ///< Of the device or of negotiation.
-  std::atomic<Clock::time_point> input_expected_until_{};
+  std::atomic<Clock::time_point> input_expected_until_;
   std::jthread idle_deliverer_;
 };
 

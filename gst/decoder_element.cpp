@@ -1,5 +1,6 @@
 // cudahtj2kdec: the GObject around a DecodeSession.
 #include "gst/callbacks.h"
+#include "gst/coded_caps.h"
 #include "gst/decode_session.h"
 #include "gst/plugin.h"
 
@@ -108,9 +109,7 @@ gboolean propose_allocation(GstVideoDecoder* element, GstQuery* query) {
 
 /// The default would pass downstream's size upstream, though `reduce` makes the two differ.
 GstCaps* getcaps(GstVideoDecoder* element, GstCaps* filter) {
-  Ref<GstCaps> all(gst_pad_get_pad_template_caps(element->sinkpad));
-  return filter != nullptr ? gst_caps_intersect_full(filter, all.get(), GST_CAPS_INTERSECT_FIRST)
-                           : all.release();
+  return template_caps(element->sinkpad, filter);
 }
 
 bool answer_context_query(GstVideoDecoder* element, GstQuery* query) {
@@ -153,11 +152,8 @@ void install_properties(GObjectClass* klass) {
 void describe_element(GstElementClass* klass) {
   gst_element_class_set_static_metadata(klass, "CUDA HTJ2K decoder", "Codec/Decoder/Video/Image/Hardware",
                                         "Decodes HTJ2K and JPEG 2000 on the GPU", "The cudaj2k authors");
-  const Ref<GstCaps> input(gst_caps_from_string("image/x-jpc; image/x-j2c; image/jp2"));
-  gst_element_class_add_pad_template(klass,
-                                     gst_pad_template_new("sink", GST_PAD_SINK, GST_PAD_ALWAYS, input.get()));
-  gst_element_class_add_pad_template(
-      klass, gst_pad_template_new("src", GST_PAD_SRC, GST_PAD_ALWAYS, output_template_caps().get()));
+  add_pad_templates(klass, Ref<GstCaps>(gst_caps_from_string(kCodedCaps)).get(),
+                    output_template_caps().get());
 }
 
 void decoder_class_init(CudaHtj2kDecClass* klass) {

@@ -31,7 +31,7 @@ std::optional<OutputFormat> DecoderOutput::choose(const StreamFormat& stream) co
 
 bool DecoderOutput::negotiate(const StreamFormat& stream, const OutputFormat& format,
                               GstVideoCodecState* input) {
-  stream_.reset();
+  negotiated_ = false;
   format_ = format;
   const Ref<GstVideoCodecState> state(
       gst_video_decoder_set_output_state(element_, format.format, stream.width, stream.height, input));
@@ -42,6 +42,7 @@ bool DecoderOutput::negotiate(const StreamFormat& stream, const OutputFormat& fo
   if (format.cuda_memory) mark_as_cuda_memory(state->caps);
   if (!gst_video_decoder_negotiate(element_)) return false;
   stream_ = stream;
+  negotiated_ = true;
   return true;
 }
 
@@ -90,7 +91,7 @@ GstFlowReturn DecoderOutput::attach_picture(GstVideoCodecFrame* frame, std::opti
   if (!layout_) {
     GstVideoInfo info = format_.cuda_memory ? CudaInterop::info_of(mapping->memory()) : info_;
     info.colorimetry = info_.colorimetry;
-    layout_ = std::make_shared<PictureLayout>(picture_layout(stream_.value(), info));
+    layout_ = std::make_shared<PictureLayout>(picture_layout(stream_, info));
   }
   request.layout = layout_;
   request.picture = mapping->data();
@@ -103,9 +104,9 @@ GstFlowReturn DecoderOutput::attach_picture(GstVideoCodecFrame* frame, std::opti
 }
 
 void DecoderOutput::complete_picture(GstVideoCodecFrame* frame, std::optional<Mapping>& mapping) const {
-  if (format_.cuda_memory) CudaInterop::mark_complete(mapping.value().memory());
+  if (format_.cuda_memory) CudaInterop::mark_complete(gst_buffer_peek_memory(frame->output_buffer, 0));
   mapping.reset();
-  add_sample_meta(frame->output_buffer, stream_.value(), format_.format);
+  add_sample_meta(frame->output_buffer, stream_, format_.format);
 }
 
 }  // namespace cudaj2k

@@ -13,7 +13,7 @@ class DecoderOutput {
   DecoderOutput(GstVideoDecoder* element, const Backend& backend) : element_(element), backend_(backend) {}
 
   /// The stream that the caps were negotiated for, if they were.
-  const std::optional<StreamFormat>& stream() const { return stream_; }
+  std::optional<StreamFormat> stream() const { return negotiated_ ? std::optional(stream_) : std::nullopt; }
   const OutputFormat& format() const { return format_; }
   const GstVideoInfo& info() const { return info_; }
 
@@ -21,7 +21,7 @@ class DecoderOutput {
   std::optional<OutputFormat> choose(const StreamFormat& stream) const;
 
   bool negotiate(const StreamFormat& stream, const OutputFormat& format, GstVideoCodecState* input);
-  void forget() { stream_.reset(); }
+  void forget() { negotiated_ = false; }
 
   bool decide_allocation(GstQuery* query);
 
@@ -35,7 +35,8 @@ class DecoderOutput {
  private:
   GstVideoDecoder* element_;
   const Backend& backend_;
-  std::optional<StreamFormat> stream_;
+  bool negotiated_ = false;
+  StreamFormat stream_;
   OutputFormat format_;
   GstVideoInfo info_{};
   Ref<GstBufferPool> pool_;

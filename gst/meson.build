@@ -1,21 +1,25 @@
 gst = dependency('gstreamer-1.0', version: '>= 1.22', include_type: 'system')
+gst_base = dependency('gstreamer-base-1.0', include_type: 'system')
 gst_video = dependency('gstreamer-video-1.0', include_type: 'system')
 gst_cuda = dependency('gstreamer-cuda-1.0', version: '>= 1.24', include_type: 'system', required: false)
 have_cuda_memory = have_cuda and gst_cuda.found()
 
 plugin = shared_module('gstcudaj2k',
   'backend.cpp',
+  'coded_caps.cpp',
   'decode_session.cpp',
   'decoder_element.cpp',
   'decoder_output.cpp',
   'formats.cpp',
+  'parse_session.cpp',
+  'parser_element.cpp',
   'pinned_allocator.cpp',
   'plugin.cpp',
   'sample_meta.cpp',
   'typefind.cpp',
   have_cuda_memory ? 'cuda_interop.cpp' : 'no_cuda_interop.cpp',
   cpp_args: '-DGST_USE_UNSTABLE_API',
-  dependencies: [engine, gst, gst_video, have_cuda_memory ? gst_cuda : []],
+  dependencies: [engine, gst, gst_base, gst_video, have_cuda_memory ? gst_cuda : []],
   gnu_symbol_visibility: 'inlineshidden',
   link_args: ['-Wl,--exclude-libs,ALL', '-Wl,--no-undefined'],
   install: true,

@@ -16,7 +16,7 @@ class BlockCache {
   explicit BlockCache(std::shared_ptr<Device> device) : device_(std::move(device)) {}
 
   static size_t block_size(size_t bytes) {
-    const size_t step = std::bit_floor(bytes) / 4;
+    const size_t step = std::max<size_t>(std::bit_floor(bytes) / 4, 1);
     return (bytes + step - 1) / step * step;
   }
 

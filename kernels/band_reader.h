@@ -17,7 +17,7 @@ KERNEL_FN int reflect_row(int y, const Area& area) {
 template <class Filter, class Index, int kComponents>
 class BandReader {
  public:
-  using Sample = typename Filter::Sample;
+  using Sample = Filter::Sample;
 
   KERNEL_FN BandReader(const SynthesisJob& job, const Span& span, const uint8_t* scratch,
                        const uint16_t* cells)

@@ -64,7 +64,7 @@ class BackwardReader {
 
   KERNEL_FN void refill() {
     uint32_t word = swap_bytes(next_);
-    if (bytes_left_ > 4) [[likely]] {
+    if (bytes_left_ > 4) {
       next_ = load<uint32_t>(start_ + (bytes_left_ - 8));
     } else {
       word &= low_bytes(bytes_left_);

@@ -21,7 +21,7 @@ class RecordReader {
     if (offset + 2 * count > filled_) refill();
     Lanes<uint32_t> records;
     for_lanes([&](int lane) {
-      const uint16_t record = load_shared<uint16_t>(ring_.data(), (offset + 2 * lane) % sizeof(Ring));
+      const auto record = load_shared<uint16_t>(ring_.data(), (offset + 2 * lane) % sizeof(Ring));
       records[lane] = static_cast<uint32_t>(lane) < count ? record : 0;
     });
     return records;

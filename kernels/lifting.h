@@ -35,7 +35,7 @@ KERNEL_FN void lift_row(Row<typename Filter::Sample>& row, const Span& span, int
 template <class Filter>
 class ColumnLifter {
  public:
-  using Sample = typename Filter::Sample;
+  using Sample = Filter::Sample;
   static constexpr int kDelay = Filter::kSteps / 2;
 
   KERNEL_FN void advance(Row<Sample>& upper, Row<Sample>& lower) {

@@ -52,8 +52,8 @@ class PixelWriter {
 
  private:
   static KERNEL_FN void* as_pointer(uintptr_t address) {
-    return reinterpret_cast<void*>(
-        address);  // NOLINT(performance-no-int-to-ptr): origins may lie outside the picture
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): origins may lie outside the picture
+    return reinterpret_cast<void*>(address);
   }
 
   static KERNEL_FN void to_rgb(Rows& rows) {
@@ -147,7 +147,7 @@ struct StoreKernel : WarpKernel {
   }
 
  private:
-  using Sample = typename Filter::Sample;
+  using Sample = Filter::Sample;
 
   KERNEL_FN void read(const StoreJob& job, int c, const Span& span, int y, Row<Sample>& row) const {
     const uint64_t offset =

@@ -42,7 +42,7 @@ struct SynthesisKernel : SynthesisArguments {
   }
 
  private:
-  using Sample = typename Filter::Sample;
+  using Sample = Filter::Sample;
   using Rows = std::array<Row<Sample>, kComponents>;
   static constexpr int kDelay = ColumnLifter<Filter>::kDelay;
 

@@ -19,12 +19,13 @@ support = declare_dependency(
 programs = {
   'unit': executable('test-unit',
     'unit/batches_test.cpp', 'unit/bits_test.cpp', 'unit/command_test.cpp', 'unit/damage_test.cpp',
-    'unit/ht_streams_test.cpp', 'unit/part1_streams_test.cpp',
+    'unit/framing_test.cpp', 'unit/ht_streams_test.cpp', 'unit/part1_streams_test.cpp',
     dependencies: support),
   'conformance': executable('test-conformance', 'conformance/conformance_test.cpp', 'conformance/samples_test.cpp',
     dependencies: support),
   'elements': executable('test-elements',
-    'elements/flow_test.cpp', 'elements/formats_test.cpp', 'elements/harness.cpp', 'elements/pipelines_test.cpp',
+    'elements/flow_test.cpp', 'elements/formats_test.cpp', 'elements/harness.cpp', 'elements/parser_test.cpp',
+    'elements/pipelines_test.cpp',
     dependencies: [support, gst_check, gst_video, dependency('gstreamer-app-1.0', include_type: 'system')]),
 }
 

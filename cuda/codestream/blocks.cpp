@@ -11,7 +11,7 @@ namespace {
 constexpr int kMaxPasses = 255;
 constexpr int kFirstRawPass = 10;
 
-int floor_log2(int value) { return static_cast<int>(std::bit_width(static_cast<unsigned>(value))) - 1; }
+int floor_log2(int value) { return 31 - std::countl_zero(static_cast<uint32_t>(value)); }
 
 int read_pass_count(HeaderBits& bits) {
   if (!bits.flag()) return 1;

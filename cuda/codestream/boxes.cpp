@@ -130,6 +130,12 @@ void read_header_box(ByteReader& in, BoxInfo& info) {
 
 bool starts_with_codestream(Bytes data) { return starts_with<4>(data, {0xFF, 0x4F, 0xFF, 0x51}); }
 
+bool starts_with_codestream_box(Bytes data) {
+  if (data.size() < 8 || !starts_with_codestream(data.subspan(8))) return false;
+  const uint32_t type = ByteReader(data.subspan(4), "").u32();
+  return type == box_type("jp2c") || type == box_type("c2pj");  // Some write it backward.
+}
+
 bool starts_with_signature_box(Bytes data) {
   return starts_with<12>(data, {0, 0, 0, 12, 'j', 'P', ' ', ' ', 0x0D, 0x0A, 0x87, 0x0A});
 }
@@ -137,7 +143,7 @@ bool starts_with_signature_box(Bytes data) {
 Bytes unwrap(Bytes frame, BoxInfo& info) {
   info = {};
   if (starts_with_codestream(frame)) return frame;
-  if (frame.size() > 8 && starts_with_codestream(frame.subspan(8))) {  // "jp2c", which some write backward.
+  if (starts_with_codestream_box(frame)) {
     info.wrapping = Wrapping::codestream_box;
     return frame.subspan(8);
   }

@@ -57,6 +57,7 @@ struct BoxInfo {
 };
 
 bool starts_with_codestream(Bytes data);
+bool starts_with_codestream_box(Bytes data);
 bool starts_with_signature_box(Bytes data);
 
 /// Finds the codestream in a frame of any wrapping. The bytes decide, whatever the frame was labelled.

@@ -51,7 +51,7 @@ void list_channels(const BoxInfo& boxes, const Canvas& canvas, std::vector<Chann
 /// Follows cdef if it accounts for every channel once.
 void put_colours_first(const BoxInfo& boxes, std::vector<ChannelInfo>& channels) {
   std::array<int, 4> named = {boxes.colours[0], boxes.colours[1], boxes.colours[2], boxes.alpha};
-  const std::span order(named.begin(), std::remove(named.begin(), named.end(), -1));
+  const std::span order(named.begin(), std::ranges::remove(named, -1).begin());
   if (order.size() != channels.size() ||
       !std::ranges::is_permutation(order, std::views::iota(0, static_cast<int>(order.size()))))
     return;

@@ -149,8 +149,8 @@ void read_poc(ByteReader& in, bool in_tile, TileParameters& parameters) {
 
 MarkerSegment next_segment(ByteReader& header) {
   const uint16_t marker = header.u16();
-  expect(marker >= 0xFF30, "a header holds other bytes where a marker belongs");
-  if (marker < 0xFF40) return {marker, {}};  // Reserved, and without a segment.
+  expect(marker >= kFirstMarker, "a header holds other bytes where a marker belongs");
+  if (marker < kFirstMarkerWithSegment) return {marker, {}};  // Reserved, and without a segment.
   const uint16_t length = header.u16();
   expect(length >= 2, "a marker segment is shorter than its length field");
   return {marker, header.take(length - 2)};

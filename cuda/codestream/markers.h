@@ -9,6 +9,8 @@
 namespace cudaj2k {
 
 enum Marker : uint16_t {
+  kFirstMarker = 0xFF30,
+  kFirstMarkerWithSegment = 0xFF40,
   kSoc = 0xFF4F,
   kCap = 0xFF50,
   kSiz = 0xFF51,

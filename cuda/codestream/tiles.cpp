@@ -1,7 +1,6 @@
 #include "cuda/codestream/tiles.h"
 
 #include <algorithm>
-#include <functional>
 #include <utility>
 
 namespace cudaj2k {
@@ -10,21 +9,23 @@ namespace {
 constexpr size_t kSotBytes = 12;
 
 size_t trailing_zeros(Bytes bytes) {
-  return std::find_if(bytes.rbegin(), bytes.rend(), std::identity{}) - bytes.rbegin();
-}
-
-/// The length of a last tile-part whose Psot is zero. Packets never hold EOC, so the first one ends it.
-size_t length_to_eoc(Bytes body) {
-  for (auto at = body.begin(); (at = std::find(at, body.end(), 0xFF)) != body.end();) {
-    const ByteReader in({at, body.end()}, "");
-    if (in.at(kEoc)) return at - body.begin();
-    at += static_cast<ptrdiff_t>(
-        std::min<size_t>(in.at(kSop) ? 6 : 1, in.left()));  // SOP's count may be anything.
-  }
-  return body.size();
+  size_t count = 0;
+  while (count < bytes.size() && bytes[bytes.size() - 1 - count] == 0) ++count;
+  return count;
 }
 
 }  // namespace
+
+size_t packet_bytes(Bytes data) {
+  constexpr size_t kSopBytes = 6;  // Its count may be anything.
+  for (auto at = data.begin(); (at = std::find(at, data.end(), 0xFF)) != data.end();) {
+    const ByteReader in({at, data.end()}, "");
+    const size_t harmless = in.at(kSop) ? kSopBytes : 2;
+    if (in.left() < harmless || in.at(kEoc)) return at - data.begin();
+    at += static_cast<ptrdiff_t>(in.at(kSop) ? kSopBytes : 1);
+  }
+  return data.size();
+}
 
 std::string TileIndex::scan(Header& header) {
   parts_.clear();
@@ -68,7 +69,7 @@ size_t TileIndex::read_part(const Header& header, Bytes rest) {
   while (in.left() > 0 && !in.at(kSod)) next_segment(in);
   const Bytes part_header = content.first(content.size() - in.left());
   if (in.left() > 0) in.u16();
-  const Bytes body = length == 0 ? in.rest().first(length_to_eoc(in.rest())) : in.rest();
+  const Bytes body = length == 0 ? in.rest().first(packet_bytes(in.rest())) : in.rest();
   parts_.push_back({tile, part_header, body, {}});
   return length == 0 ? rest.size() : length;
 }

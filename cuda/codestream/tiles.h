@@ -8,6 +8,10 @@
 
 namespace cudaj2k {
 
+/// The length of a last tile-part's packets when Psot is zero. They cannot hold EOC, so the first one ends
+/// them, as does a marker that the data cuts in two.
+size_t packet_bytes(Bytes data);
+
 /// Where a tile's packets are.
 struct TileData {
   const TileParameters* parameters = nullptr;

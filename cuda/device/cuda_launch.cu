@@ -17,8 +17,8 @@ __device__ __forceinline__ T& in_register(T& shared) {
 template <class K>
 __global__ void __launch_bounds__(K::kWarpsPerBlock* kLanes, K::kMinBlocksPerProcessor)
     run_warps(const __grid_constant__ K kernel, uint32_t warps) {
-  using Tables = typename K::Tables;
-  __shared__ typename K::Shared shared[K::kWarpsPerBlock];
+  using Tables = K::Tables;
+  __shared__ std::array<typename K::Shared, K::kWarpsPerBlock> shared;
   __shared__ Tables tables;
   if constexpr (!std::is_empty_v<Tables>) {
     for (uint32_t i = threadIdx.y * kLanes + threadIdx.x; i < sizeof(Tables) / sizeof(uint4);
@@ -55,9 +55,10 @@ cudaError_t prepare_kernels() { return prepare(static_cast<const Kernel*>(nullpt
 cudaError_t launch_kernel(const Kernel& kernel, uint32_t warps, cudaStream_t stream) {
   return std::visit(
       [&]<class K>(K chosen) {
-        void* arguments[] = {&chosen, &warps};
+        std::array<void*, 2> arguments = {&chosen, &warps};
         const dim3 blocks((warps + K::kWarpsPerBlock - 1) / K::kWarpsPerBlock);
-        return cudaLaunchKernel(run_warps<K>, blocks, dim3(kLanes, K::kWarpsPerBlock), arguments, 0, stream);
+        return cudaLaunchKernel(run_warps<K>, blocks, dim3(kLanes, K::kWarpsPerBlock), arguments.data(), 0,
+                                stream);
       },
       kernel);
 }

@@ -92,8 +92,8 @@ void WaveletPlanner::plan_pixels(const PixelTargets& pixels) {
 }
 
 /// Plans a resolution, and all below it, into new planes of the given shape.
-Planes WaveletPlanner::plan_up_to(int index,
-                                  const Rect& shape) {  // NOLINT(misc-no-recursion): once for each level
+// NOLINTNEXTLINE(misc-no-recursion): once for each level
+Planes WaveletPlanner::plan_up_to(int index, const Rect& shape) {
   const Planes result = reserve(shape, 4, count_);
   const Rect& area = resolution(0, index).area;
   if (area.empty()) return result;

@@ -163,13 +163,10 @@ class Pipeline {
 /// What the whole GPU has in use, contexts included; zero without one.
 double gpu_megabytes() {
   double used = 0;
-  // NOLINTNEXTLINE(bugprone-command-processor): a fixed command
-  const std::unique_ptr<FILE, int (*)(FILE*)> tool(
-      popen("nvidia-smi -i 0 --query-gpu=memory.used --format=csv,noheader,nounits 2>/dev/null", "r"),
-      pclose);
-  std::array<char, 32> line{};
-  if (tool && fgets(line.data(), line.size(), tool.get()) != nullptr)
-    used = std::strtod(line.data(), nullptr);
+  g_autofree char* output = nullptr;
+  if (g_spawn_command_line_sync("nvidia-smi -i 0 --query-gpu=memory.used --format=csv,noheader,nounits",
+                                &output, nullptr, nullptr, nullptr))
+    used = std::strtod(output, nullptr);
   return used * 1.048576;
 }
 

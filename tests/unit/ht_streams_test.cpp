@@ -95,6 +95,7 @@ TEST(HtStreams, AColourTransformOverUnlikeComponents) {
   for (const bool reversible : {true, false}) {
     for (const int more_levels : {0, 1}) {
       std::vector<Stream> streams;
+      streams.reserve(3);
       for (int c = 0; c < 3; ++c) {
         streams.push_back(encode_with_openjph({.size = {150, 70},
                                                .components = 1,

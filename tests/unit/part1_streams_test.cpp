@@ -61,7 +61,7 @@ TEST(Part1Streams, RegionsOfInterestProgressionChangesAndTileParts) {
 }
 
 TEST(Part1Streams, HundredsOfComponents) {
-  const Stream stream = encode_with_openjpeg({.size = {9, 8}, .components = 300, .levels = 1});
+  const Stream stream = encode_with_openjpeg({.size = {7, 8}, .components = 300, .levels = 1});
   EXPECT_TRUE(agree(decode_whole(stream.bytes), stream.source, 0));
 }
 

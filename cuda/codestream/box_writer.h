@@ -1,0 +1,16 @@
+// The boxes that go in front of a codestream.
+#pragma once
+
+#include <vector>
+
+#include "cuda/codestream/header.h"
+
+namespace cudaj2k {
+
+/// The header of the jp2c box.
+std::vector<uint8_t> codestream_box_header(size_t codestream_bytes);
+
+/// All of a JP2 file, or for HTJ2K a JPH file, up to its codestream.
+std::vector<uint8_t> file_header(const Header& header, ColourSpace colour_space, size_t codestream_bytes);
+
+}  // namespace cudaj2k

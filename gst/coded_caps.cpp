@@ -1,0 +1,61 @@
+#include "gst/coded_caps.h"
+
+namespace cudaj2k {
+namespace {
+
+const char* sampling_of(const StreamFormat& stream) {
+  if (stream.colour_space == ColourSpace::grey) return stream.has_alpha() ? nullptr : "GRAYSCALE";
+  if (stream.colour_space == ColourSpace::rgb) return stream.has_alpha() ? "RGBA" : "RGB";
+  if (stream.chroma == Grid{}) return stream.has_alpha() ? "YCbCrA-4:4:4:4" : "YCbCr-4:4:4";
+  if (stream.has_alpha()) return nullptr;
+  if (stream.chroma == Grid{1, 0}) return "YCbCr-4:2:2";
+  if (stream.chroma == Grid{1, 1}) return "YCbCr-4:2:0";
+  return stream.chroma == Grid{2, 0} ? "YCbCr-4:1:1" : nullptr;
+}
+
+/// Broadcast and IMF profiles keep their levels in the low byte of Rsiz.
+void describe_profile(uint16_t rsiz, GstStructure* fields) {
+  const int part1 = rsiz & 0x0FFF;
+  const bool has_levels = part1 > 0xFF;
+  gst_structure_set(fields, "profile", G_TYPE_INT, has_levels ? part1 & 0x0F00 : part1, "main-level",
+                    G_TYPE_UINT, has_levels ? part1 & 15U : 0U, "sub-level", G_TYPE_UINT,
+                    has_levels ? part1 >> 4 & 15U : 0U, nullptr);
+}
+
+void describe_colour(const StreamFormat& stream, GstCaps* caps) {
+  const bool is_rgb = stream.colour_space == ColourSpace::rgb;
+  const bool is_grey = stream.colour_space == ColourSpace::grey;
+  GstVideoInfo labelled;
+  GstVideoInfo info;
+  gst_video_info_set_format(&info, is_rgb ? GST_VIDEO_FORMAT_GBR : GST_VIDEO_FORMAT_Y444, stream.width,
+                            stream.height);
+  set_colorimetry(stream, gst_video_info_from_caps(&labelled, caps) ? &labelled : nullptr, info);
+  g_autofree char* colorimetry = gst_video_colorimetry_to_string(&info.colorimetry);
+  gst_caps_set_simple(caps, "colorspace", G_TYPE_STRING,
+                      is_rgb    ? "sRGB"
+                      : is_grey ? "GRAY"
+                                : "sYUV",
+                      "colorimetry", G_TYPE_STRING, colorimetry, nullptr);
+  if (const char* sampling = sampling_of(stream))
+    gst_caps_set_simple(caps, "sampling", G_TYPE_STRING, sampling, nullptr);
+}
+
+}  // namespace
+
+const char* media_type(Wrapping wrapping) {
+  if (wrapping == Wrapping::none) return "image/x-jpc";
+  return wrapping == Wrapping::codestream_box ? "image/x-j2c" : "image/jp2";
+}
+
+void describe_frame(const Header& header, const std::optional<StreamFormat>& stream, GstCaps* caps) {
+  GstStructure* fields = gst_caps_get_structure(caps, 0);
+  const Rect area = header.canvas.component_area(0, 0);
+  gst_structure_remove_fields(fields, "sampling", "colorspace", nullptr);
+  gst_structure_set(fields, "width", G_TYPE_INT, static_cast<int>(area.width()), "height", G_TYPE_INT,
+                    static_cast<int>(area.height()), "num-components", G_TYPE_INT,
+                    static_cast<int>(header.canvas.components.size()), nullptr);
+  describe_profile(header.canvas.profile, fields);
+  if (stream) describe_colour(*stream, caps);
+}
+
+}  // namespace cudaj2k

@@ -1,0 +1,16 @@
+// The caps of JPEG 2000 frames.
+#pragma once
+
+#include "gst/formats.h"
+
+namespace cudaj2k {
+
+inline constexpr const char* kCodedCaps = "image/x-jpc; image/x-j2c; image/jp2";
+
+const char* media_type(Wrapping wrapping);
+
+/// Sets the fields that muxers and payloaders need, from the frame. Others stay as they are.
+/// `stream` is absent for a frame that cannot be video.
+void describe_frame(const Header& header, const std::optional<StreamFormat>& stream, GstCaps* caps);
+
+}  // namespace cudaj2k

@@ -1,0 +1,110 @@
+#include "gst/parse_session.h"
+
+#include <string_view>
+
+#include "cuda/codestream/box_writer.h"
+
+namespace cudaj2k {
+
+void ParseSession::set_input(GstCaps* caps) {
+  input_caps_.reset(gst_caps_ref(caps));
+  input_label_ = colour_space_of(caps);
+  negotiated_ = false;
+}
+
+GstFlowReturn ParseSession::handle(GstBaseParseFrame* frame, int& skip) {
+  if ((frame->flags & GST_BASE_PARSE_FRAME_FLAG_NEW_FRAME) != 0) scanner_ = {};
+
+  FrameScanner::Answer answer{false, kFrameStartBytes};
+  {
+    const Mapping input(frame->buffer, GST_MAP_READ);
+    const Bytes data(input.data(), input.size());
+    if (data.size() < kFrameStartBytes) {
+      skip = static_cast<int>(data.size());
+    } else if (const size_t start = find_frame_start(data, 0); start > 0) {
+      skip = static_cast<int>(std::min(start, data.size() - kFrameStartBytes + 1));
+    } else {
+      answer = scanner_.scan(data, GST_BASE_PARSE_DRAINING(element_), timed_);
+    }
+    if (answer.complete) finish(frame, data.first(answer.size));
+  }
+  gst_base_parse_set_min_frame_size(element_, answer.complete ? kFrameStartBytes : answer.size);
+  return answer.complete ? gst_base_parse_finish_frame(element_, frame, static_cast<int>(answer.size))
+                         : GST_FLOW_OK;
+}
+
+/// A frame whose header cannot be read still goes on, for the decoder to name the cause.
+void ParseSession::finish(GstBaseParseFrame* frame, Bytes bytes) {
+  const std::optional<Description> description = describe(bytes);
+  const bool reconfigure = gst_pad_check_reconfigure(element_->srcpad);
+  if (!negotiated_ || (description && (reconfigure || description != described_))) negotiate(description);
+  GST_BUFFER_FLAG_UNSET(frame->buffer, GST_BUFFER_FLAG_DELTA_UNIT);
+  if (description && std::string_view(media_type(description->wrapping)) != media_type(output_wrapping_))
+    rewrap(frame, bytes, *description);
+}
+
+std::optional<ParseSession::Description> ParseSession::describe(Bytes bytes) {
+  std::optional<Description> description;
+  try {
+    header_.read(bytes);
+    const Canvas& canvas = header_.canvas;
+    description = {header_.boxes.wrapping, canvas.profile, canvas.image, canvas.components.size(), {}};
+    description->stream = describe_stream(header_, 0, input_label_);
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): what could be learnt is the answer
+  }
+  return description;
+}
+
+Wrapping ParseSession::choose_wrapping(Wrapping own) const {
+  const Ref<GstCaps> downstream(gst_pad_peer_query_caps(element_->srcpad, nullptr));
+  // mj2mux puts this first, and fails on the bare codestreams that it also lists.
+  const Wrapping boxed = Wrapping::codestream_box;
+  if (gst_caps_get_size(downstream.get()) > 0 &&
+      gst_structure_has_name(gst_caps_get_structure(downstream.get(), 0), media_type(boxed)))
+    return boxed;
+  for (const Wrapping wrapping : {own, Wrapping::none, Wrapping::codestream_box, Wrapping::jp2}) {
+    if (gst_caps_can_intersect(Ref<GstCaps>(gst_caps_new_empty_simple(media_type(wrapping))).get(),
+                               downstream.get()))
+      return wrapping;
+  }
+  return own;
+}
+
+void ParseSession::negotiate(const std::optional<Description>& description) {
+  described_ = description;
+  output_wrapping_ = choose_wrapping(description ? description->wrapping : Wrapping::none);
+  const Ref<GstCaps> caps(gst_caps_copy(input_caps_.get()));
+  GstStructure* fields = gst_caps_get_structure(caps.get(), 0);
+  gst_structure_set_name(fields, media_type(output_wrapping_));
+  gst_structure_set(fields, "parsed", G_TYPE_BOOLEAN, TRUE, "alignment", G_TYPE_STRING, "frame", nullptr);
+  if (description) describe_frame(header_, description->stream, caps.get());
+  set_rate(caps.get());
+  negotiated_ = gst_pad_set_caps(element_->srcpad, caps.get());
+}
+
+void ParseSession::set_rate(GstCaps* caps) {
+  FrameRate rate = timed_ ? FrameRate{0, 1} : default_rate_;
+  gst_structure_get_fraction(gst_caps_get_structure(caps, 0), "framerate", &rate.frames, &rate.seconds);
+  gst_caps_set_simple(caps, "framerate", GST_TYPE_FRACTION, rate.frames, rate.seconds, nullptr);
+  if (rate.frames > 0) gst_base_parse_set_frame_rate(element_, rate.frames, rate.seconds, 0, 0);
+}
+
+/// The codestream's memory is shared, not copied.
+void ParseSession::rewrap(GstBaseParseFrame* frame, Bytes bytes, const Description& description) const {
+  BoxInfo boxes;
+  Bytes codestream = unwrap(bytes, boxes);
+  if (codestream.size() >= kFrameStartBytes)
+    codestream = codestream.first(FrameScanner().scan(codestream, true, true).size);
+  frame->out_buffer = gst_buffer_copy_region(frame->buffer, GST_BUFFER_COPY_ALL,
+                                             codestream.data() - bytes.data(), codestream.size());
+  gst_buffer_copy_into(frame->out_buffer, frame->buffer, GST_BUFFER_COPY_TIMESTAMPS, 0, -1);
+  if (output_wrapping_ == Wrapping::none) return;
+  const ColourSpace colour_space = description.stream ? description.stream->colour_space : ColourSpace::grey;
+  const std::vector<uint8_t> prefix = output_wrapping_ == Wrapping::codestream_box
+                                          ? codestream_box_header(codestream.size())
+                                          : file_header(header_, colour_space, codestream.size());
+  const Ref<GstBuffer> boxed(gst_buffer_new_memdup(prefix.data(), prefix.size()));
+  gst_buffer_prepend_memory(frame->out_buffer, gst_buffer_get_memory(boxed.get(), 0));
+}
+
+}  // namespace cudaj2k

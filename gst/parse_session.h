@@ -1,0 +1,57 @@
+// What htj2kparse does between start and stop.
+#pragma once
+
+#include <gst/base/gstbaseparse.h>
+
+#include "cuda/codestream/framing.h"
+#include "gst/coded_caps.h"
+
+namespace cudaj2k {
+
+struct FrameRate {
+  int frames = 24;
+  int seconds = 1;
+};
+
+class ParseSession {
+ public:
+  /// `default_rate` is for input that has neither a frame rate nor timestamps.
+  ParseSession(GstBaseParse* element, FrameRate default_rate)
+      : element_(element), default_rate_(default_rate) {}
+
+  void set_input(GstCaps* caps);
+  void set_timed(bool timed) { timed_ = timed; }
+  GstFlowReturn handle(GstBaseParseFrame* frame, int& skip);
+
+ private:
+  /// All that the output caps depend on.
+  struct Description {
+    Wrapping wrapping = Wrapping::none;
+    uint16_t profile = 0;
+    Rect image;
+    size_t components = 0;
+    std::optional<StreamFormat> stream;
+
+    bool operator==(const Description&) const = default;
+  };
+
+  void finish(GstBaseParseFrame* frame, Bytes bytes);
+  std::optional<Description> describe(Bytes bytes);
+  void negotiate(const std::optional<Description>& description);
+  Wrapping choose_wrapping(Wrapping own) const;
+  void set_rate(GstCaps* caps);
+  void rewrap(GstBaseParseFrame* frame, Bytes bytes, const Description& description) const;
+
+  GstBaseParse* element_;
+  FrameRate default_rate_;
+  Ref<GstCaps> input_caps_{gst_caps_new_empty_simple("image/x-jpc")};
+  ColourSpace input_label_ = ColourSpace::unknown;
+  bool timed_ = false;  ///< Upstream keeps time, as demuxers and depayloaders do.
+  FrameScanner scanner_;
+  Header header_;
+  bool negotiated_ = false;
+  std::optional<Description> described_;
+  Wrapping output_wrapping_ = Wrapping::none;
+};
+
+}  // namespace cudaj2k

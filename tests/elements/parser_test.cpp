@@ -1,0 +1,102 @@
+// htj2kparse, and the stock elements that carry its frames.
+#include <gmock/gmock.h>
+
+#include "tests/elements/harness.h"
+#include "tests/support/edits.h"
+
+namespace cudaj2k::test {
+namespace {
+
+using testing::HasSubstr;
+
+Data bytes_of(const Output& output) {
+  const Mapping mapping(output.buffer.get(), GST_MAP_READ);
+  return {mapping.data(), mapping.data() + mapping.size()};
+}
+
+std::string file_source(const Data& content) {
+  write_file(temporary("input"), content);
+  return "filesrc location=" + temporary("input").string();
+}
+
+TEST(Parser, FramesAndStampsInputThatIsCutAnywhere) {
+  const std::vector<Stream> clip = make_clip({.colour_transform = true}, 5);
+  Data all;
+  for (const Stream& frame : clip) all = join({all, frame.bytes, {0}});
+  for (const char* feed : {"", " blocksize=7 ! queue", " blocksize=100000 ! queue"}) {
+    const std::vector<Output> outputs =
+        Pipeline(file_source(all) + feed + " ! htj2kparse default-framerate=25/1").play();
+    ASSERT_EQ(outputs.size(), clip.size()) << feed;
+    for (size_t i = 0; i < clip.size(); ++i) {
+      EXPECT_EQ(GST_BUFFER_PTS(outputs[i].buffer.get()), i * kPeriod);
+      EXPECT_TRUE(bytes_of(outputs[i]) == clip[i].bytes);
+    }
+  }
+}
+
+TEST(Parser, DescribesTheFrameAndKeepsUpstreamsFields) {
+  const Data frame = encode_with_openjph({.depth = 10, .chroma = {2, 1}}).bytes;
+  const std::vector<Output> outputs =
+      Pipeline(file_source(frame) +
+               " ! image/x-jpc,sampling=RGB,colorimetry=bt2100-pq,pixel-aspect-ratio=2/1,framerate=50/1 ! "
+               "queue ! htj2kparse")
+          .play();
+  g_autofree char* caps = gst_caps_to_string(outputs.at(0).caps.get());
+  for (const char* field :
+       {"width=(int)96", "YCbCr-4:2:2", "sYUV", "bt2100-pq", "2/1", "50/1", "alignment=(string)frame"})
+    EXPECT_THAT(caps, HasSubstr(field));
+}
+
+TEST(Parser, ConvertsBetweenWrappings) {
+  const Stream stream = encode_with_openjph({.colour_transform = true});
+  for (const Data& input : {stream.bytes, box("jp2c", stream.bytes),
+                            join({in_boxes(stream.bytes, colour_box(16)), box("xml ", Data(20, ' '))})}) {
+    const auto convert = [&](const std::string& type) {
+      return bytes_of(Pipeline(file_source(input) + " ! htj2kparse ! " + type).play().at(0));
+    };
+    EXPECT_TRUE(convert("identity") == input);
+    EXPECT_TRUE(convert("image/x-jpc") == stream.bytes);
+    EXPECT_TRUE(convert("image/x-j2c") == box("jp2c", stream.bytes));
+  }
+  write_file(temporary("boxed.jph"),
+             bytes_of(Pipeline(file_source(stream.bytes) + " ! htj2kparse ! image/jp2").play().at(0)));
+  run_checked({"opj_decompress", "-i", temporary("boxed.jph"), "-o", temporary("boxed.pgx")});
+  EXPECT_TRUE(agree(read_pgx(temporary("boxed_1.pgx")), stream.source[1], 0));
+}
+
+TEST(Parser, LetsDecodebinPlayFramesThatHoldTheBytesOfEoc) {
+  const Stream stream = encode_with_openjph({.options = {"-com", "\xFF\xD9"}});
+  const std::vector<Output> outputs =
+      Pipeline(file_source(join({stream.bytes, in_boxes(stream.bytes, colour_box(18))})) +
+               " ! decodebin ! video/x-raw")
+          .play();
+  ASSERT_EQ(outputs.size(), 2);
+  EXPECT_EQ(outputs[1].format(), "Y444");
+  for (const Output& output : outputs) EXPECT_TRUE(agree(output.image(), stream.source, 0));
+}
+
+class Carrier : public testing::TestWithParam<std::pair<std::string, std::string>> {};
+
+TEST_P(Carrier, KeepsEveryPicture) {
+  const auto& [element, route] = GetParam();
+  load_plugin();
+  if (!Ref<GstElementFactory>(gst_element_factory_find(element.c_str()))) GTEST_SKIP() << "needs " << element;
+  const std::vector<Stream> clip = make_clip({.size = {128, 96}, .depth = 10, .chroma = {2, 1}}, 6);
+  std::string source = clip_source(clip) + " ! htj2kparse ! " + element;
+  if (route.empty()) {
+    Pipeline(source + " ! filesink location=" + temporary("muxed").string() + " videotestsrc num-buffers=1")
+        .play();
+    source = "filesrc location=" + temporary("muxed").string() + " ! decodebin";
+  }
+  const std::vector<Output> outputs = Pipeline(source + route + " ! video/x-raw").play();
+  ASSERT_EQ(outputs.size(), clip.size());
+  for (size_t i = 0; i < clip.size(); ++i) EXPECT_TRUE(agree(outputs[i].image(), clip[i].source, 0));
+}
+
+INSTANTIATE_TEST_SUITE_P(
+    Stock, Carrier,
+    testing::Values(std::pair("mj2mux", ""), std::pair("mxfmux", ""), std::pair("mpegtsmux", ""),
+                    std::pair("rtpj2kpay", " ! rtpj2kdepay ! htj2kparse ! cudahtj2kdec")));
+
+}  // namespace
+}  // namespace cudaj2k::test

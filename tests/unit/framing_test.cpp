@@ -1,0 +1,53 @@
+// Frames are found in a stream that is cut anywhere.
+#include "cuda/codestream/framing.h"
+
+#include "tests/support/edits.h"
+#include "tests/support/recipes.h"
+
+namespace cudaj2k::test {
+namespace {
+
+std::vector<Data> split(const Data& stream, Dice& dice) {
+  std::vector<Data> frames;
+  FrameScanner scanner;
+  for (size_t start = 0, have = kFrameStartBytes;
+       (start = find_frame_start(stream, start)) < stream.size();) {
+    const Bytes data = Bytes{stream}.subspan(start, std::min(have, stream.size() - start));
+    const FrameScanner::Answer answer = scanner.scan(data, have > data.size(), false);
+    have = (answer.complete ? kFrameStartBytes : answer.size) + dice.pick({0, 1, 700, 100'000});
+    if (!answer.complete) continue;
+    frames.push_back(slice(stream, start, start + answer.size));
+    start += answer.size;
+  }
+  return frames;
+}
+
+Data untidy(const Data& bytes, Dice& dice) {
+  const size_t sot = find_marker(bytes, kSot);
+  const bool one_part = find_marker(bytes, kSot, sot + 12) == bytes.size();
+  const Data decoy = {0, 0, 0xFF, 0xD9, 0xFF, 0x4F, 0xFF, 0x51};
+  return dice.pick({bytes, box("jp2c", bytes), in_boxes(bytes, box("xml ", decoy)),
+                    join({in_boxes(bytes, {}), box("uuid", join({decoy, decoy}))}),
+                    join({slice(bytes, 0, sot), segment(0xFF64, decoy), slice(bytes, sot, bytes.size())}),
+                    slice(bytes, 0, bytes.size() - 2), slice(bytes, 0, (sot + bytes.size()) / 2 + 6),
+                    one_part ? overwritten(bytes, sot + kPsot, big_endian(0, 4)) : bytes});
+}
+
+TEST(Framing, FindsEveryFrameWhateverThePieces) {
+  Dice dice(7);
+  std::vector<Data> clean(12);
+  for (Data& frame : clean) frame = random_frame(dice);
+  for (int round = 0; round < 200; ++round) {
+    std::vector<Data> frames(6);
+    Data stream = {1, 2, 3};
+    for (Data& frame : frames) {
+      frame = untidy(clean[dice.between(0, 11)], dice);
+      const bool closed = frame[0] == 0xFF && frame.back() == 0xD9 && frame[frame.size() - 2] == 0xFF;
+      stream = join({stream, frame, Data(closed ? dice.between(0, 3) : 0, 0)});
+    }
+    ASSERT_TRUE(split(stream, dice) == frames) << round;
+  }
+}
+
+}  // namespace
+}  // namespace cudaj2k::test
