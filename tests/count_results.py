@@ -1,7 +1,9 @@
-"""Prints one line of totals for Meson's JUnit logs: count_results.py LOG..."""
+"""Prints one line of totals for Meson's last test runs: count_results.py BUILD_FOLDER..."""
 
+import json
 import sys
 from collections import Counter
+from pathlib import Path
 from xml.etree import ElementTree
 
 
@@ -11,5 +13,13 @@ def verdict(case: ElementTree.Element) -> str:
     return "skipped" if case.find("skipped") is not None or case.get("result") == "skipped" else "passed"
 
 
-totals = Counter(verdict(case) for log in sys.argv[1:] for case in ElementTree.parse(log).iter("testcase"))
+def count(logs: Path) -> Counter[str]:
+    totals = Counter(verdict(case) for case in ElementTree.parse(logs / "testlog.junit.xml").iter("testcase"))
+    # A program can fail after its last case, on a leak for one.
+    programs = [json.loads(line) for line in (logs / "testlog.json").read_text().splitlines()]
+    totals["failed"] = max(totals["failed"], sum(program["result"] not in ("OK", "SKIP") for program in programs))
+    return totals
+
+
+totals = sum((count(Path(folder) / "meson-logs") for folder in sys.argv[1:]), Counter[str]())
 print(f"{totals['passed']} passed, {totals['failed']} failed, {totals['skipped']} skipped")

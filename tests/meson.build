@@ -19,7 +19,9 @@ support = declare_dependency(
 programs = {
   'unit': executable('test-unit',
     'unit/batches_test.cpp', 'unit/bits_test.cpp', 'unit/command_test.cpp', 'unit/damage_test.cpp',
-    'unit/framing_test.cpp', 'unit/ht_streams_test.cpp', 'unit/part1_streams_test.cpp',
+    'unit/framing_test.cpp',
+    dependencies: support),
+  'streams': executable('test-streams', 'unit/ht_streams_test.cpp', 'unit/part1_streams_test.cpp',
     dependencies: support),
   'conformance': executable('test-conformance', 'conformance/conformance_test.cpp', 'conformance/samples_test.cpp',
     dependencies: support),

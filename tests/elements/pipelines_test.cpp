@@ -98,6 +98,7 @@ TEST(Backend, AutoSaysOnceThatItRunsOnTheCpuAndCudaFails) {
   EXPECT_EQ(gst_element_set_state(decoder.get(), GST_STATE_PAUSED), GST_STATE_CHANGE_FAILURE);
   EXPECT_THAT(pop_complaints(bus.get()), testing::AnyOf(HasSubstr("GPU"), HasSubstr("without CUDA")));
   gst_element_set_state(decoder.get(), GST_STATE_NULL);
+  gst_bus_set_flushing(bus.get(), TRUE);  // Its messages hold the element.
 }
 
 class CudaNeighbours : public testing::Test {
