@@ -37,7 +37,7 @@ size_t Decoder::prepare(const PictureLayout& layout, FrameCost cost, bool on_dev
   const size_t budget = cost.serial ? capacity_.memory : std::min(capacity_.memory, kMostHtMemory);
   if (device_->is_gpu() && !on_device) {
     // The bus limits downloads long before the kernels do, and each frame in flight pins host memory.
-    workers /= 2;
+    if (!cost.serial) workers /= 2;
     batch = std::clamp<size_t>(capacity_.batch_samples / samples, cost.serial ? 2 : 1, batch);
   }
   const auto depth = [&] { return (workers + 1) * batch; };  // One batch gathers while the others run.

@@ -70,6 +70,8 @@ engine = declare_dependency(
     include_directories: root,
     dependencies: engine_dependencies,
     gnu_symbol_visibility: 'inlineshidden',
+    # Lets the CPU kernels' clamps become vector code. Nothing reads the floating-point exception flags.
+    cpp_args: '-fno-trapping-math',
     pic: true),
   include_directories: root,
   dependencies: engine_dependencies)

@@ -9,7 +9,10 @@ namespace cudaj2k::ht {
 class RecordReader {
  public:
   using Group = Pack<uint32_t, HtBlockJob::kGroup / 2>;
-  using Ring = std::array<Group, 2 * kLanes>;
+  static constexpr uint32_t kRingBytes = 2 * kLanes * sizeof(Group);
+  /// The ring's start is repeated behind its end, so that no read has to wrap.
+  static constexpr int kRepeated = kLanes / HtBlockJob::kGroup;
+  using Ring = std::array<Group, 2 * kLanes + kRepeated>;
 
   KERNEL_FN RecordReader(const uint8_t* records, uint32_t bytes, Ring& ring)
       : records_(records), bytes_(bytes), ring_(ring) {
@@ -19,9 +22,10 @@ class RecordReader {
   /// The records from a byte offset on, for `count` lanes, and zeros for the rest. Offsets only grow.
   KERNEL_FN Lanes<uint32_t> read(uint32_t offset, uint32_t count) {
     if (offset + 2 * count > filled_) refill();
+    const auto first = static_cast<int>(offset % kRingBytes / 2);
     Lanes<uint32_t> records;
     for_lanes([&](int lane) {
-      const auto record = load_shared<uint16_t>(ring_.data(), (offset + 2 * lane) % sizeof(Ring));
+      const auto record = load_shared<uint16_t>(ring_.data(), first + lane);
       records[lane] = static_cast<uint32_t>(lane) < count ? record : 0;
     });
     return records;
@@ -37,7 +41,11 @@ class RecordReader {
 
   KERNEL_FN void refill() {
     sync();
-    for_lanes([&](int lane) { ring_[filled_ % sizeof(Ring) / sizeof(Group) + lane] = next_[lane]; });
+    for_lanes([&](int lane) {
+      const uint32_t place = filled_ % kRingBytes / sizeof(Group) + lane;
+      ring_[place] = next_[lane];
+      if (place < kRepeated) ring_[2 * kLanes + place] = next_[lane];
+    });
     sync();
     filled_ += kLanes * sizeof(Group);
     fetch();

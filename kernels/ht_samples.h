@@ -132,24 +132,30 @@ class SampleDecoder {
 
   KERNEL_FN void write(uint32_t first, uint32_t row, const Lanes<uint32_t>& records,
                        const QuadValues& values) const {
-    for_lanes([&](int lane) {
-      const uint32_t rho = QuadRecord{records[lane]}.significant();
-      if constexpr (kForm == BlockForm::plain16) {
-        const auto pair = [&](int i) {
-          return index_pair(join_halves(values[i][lane], values[i + 2][lane]), spread(rho) >> 8 * i);
-        };
-        store_rows(first + lane, row, {pair(0), pair(1)});
-      } else {
-        std::array<Coefficient, 4> quad;
-        UNROLL
-        for (int i = 0; i < 4; ++i) quad[i] = coefficient(values[i][lane], rho >> i & 1);
-        const auto pair = [&](int i) {
-          return Pair{{quad[i].index(job_.target.reversible), quad[i + 2].index(job_.target.reversible)}};
-        };
-        if (kForm == BlockForm::plain32) store_rows(first + lane, row, {pair(0), pair(1)});
-        if (kForm == BlockForm::general) store_general(first + lane, row, quad);
+    const auto sample = [&](int lane, int i) {
+      return coefficient(values[i][lane], QuadRecord{records[lane]}.significant() >> i & 1);
+    };
+    if constexpr (kForm == BlockForm::general) {
+      for_lanes([&](int lane) {
+        store_general(first + lane, row,
+                      {sample(lane, 0), sample(lane, 1), sample(lane, 2), sample(lane, 3)});
+      });
+    } else {
+      std::array<Lanes<Pair>, 2> rows;
+      UNROLL
+      for (int i = 0; i < 2; ++i) {
+        for_lanes([&](int lane) {
+          if constexpr (kForm == BlockForm::plain16) {
+            const uint32_t significant = spread(QuadRecord{records[lane]}.significant()) >> 8 * i;
+            rows[i][lane] = index_pair(join_halves(values[i][lane], values[i + 2][lane]), significant);
+          } else {
+            rows[i][lane] = {{sample(lane, i).index(job_.target.reversible),
+                              sample(lane, i + 2).index(job_.target.reversible)}};
+          }
+        });
       }
-    });
+      for_lanes([&](int lane) { store_rows(first + lane, row, {rows[0][lane], rows[1][lane]}); });
+    }
   }
 
   /// coefficient() and its index for two samples at once, one in each half of a word.
@@ -165,13 +171,13 @@ class SampleDecoder {
   /// Writes the two rows of a quad.
   KERNEL_FN void store_rows(uint32_t column, uint32_t row, const std::array<Pair, 2>& rows) const {
     const BlockTarget& target = job_.target;
-    uint8_t* address = destination_ + (2 * row * target.pitch + column * uint32_t{sizeof(Pair)});
+    uint8_t* address = destination_ + 2 * row * target.pitch + static_cast<int>(column * sizeof(Pair));
     const bool inside = column < job_.quad_columns();
     if (inside) store(address, rows[0]);
     if (inside && 2 * row + 1 < target.height) store(address + target.pitch, rows[1]);
   }
 
-  KERNEL_FN void store_general(uint32_t column, uint32_t row, std::array<Coefficient, 4>& quad) const {
+  KERNEL_FN void store_general(uint32_t column, uint32_t row, std::array<Coefficient, 4> quad) const {
     if (column >= job_.quad_columns()) return;
     if (job_.passes > 1) refine(column, row, quad);
     UNROLL

@@ -40,8 +40,8 @@ KERNEL_FN T load(const void* address) {
 }
 
 template <class T>
-KERNEL_FN T load_shared(const void* base, uint32_t offset) {
-  return *reinterpret_cast<const T*>(static_cast<const char*>(base) + offset);
+KERNEL_FN T load_shared(const void* base, int index) {
+  return static_cast<const T*>(base)[index];
 }
 
 KERNEL_FN void prefetch(const void* address) { asm volatile("prefetch.global.L2 [%0];" : : "l"(address)); }
@@ -93,11 +93,11 @@ KERNEL_FN void store(void* address, const T& value) {
 
 /// Reads shared scratch as another type than it was written as.
 template <class T>
-KERNEL_FN T load_shared(const void* base, uint32_t offset) {
-  return load<T>(static_cast<const char*>(base) + offset);
+KERNEL_FN T load_shared(const void* base, int index) {
+  return load<T>(static_cast<const T*>(base) + index);
 }
 
-KERNEL_FN void prefetch(const void* /*address*/) {}
+KERNEL_FN void prefetch(const void* address) { __builtin_prefetch(address); }
 
 #endif
 

@@ -39,14 +39,11 @@ class PixelWriter {
       const PixelTarget& target = targets_.components[c];
       const Row<uint32_t> codes = to_codes(target, rows[c], palette);
       const uintptr_t row = target.origin + uint64_t{target.pitch} * static_cast<uint32_t>(y);
-      for_lanes([&](int lane) {
-        const uintptr_t address = row + static_cast<uint32_t>(span_.x(lane) * target.step);
-        if ((kWhole || targets_.vectors) && span_.covers(lane)) {
-          store_vector(as_pointer(address), codes, lane);
-        } else if (!kWhole && span_.touches(lane)) {
-          store_each(address, target.step, codes, lane);
-        }
-      });
+      if (targets_.sample_bytes == 2) {
+        store_row<uint16_t>(row, target.step, codes);
+      } else {
+        store_row<uint8_t>(row, target.step, codes);
+      }
     }
   }
 
@@ -78,44 +75,50 @@ class PixelWriter {
     UNROLL
     for (int i = 0; i < kLaneColumns && !kWhole; ++i) {
       for_lanes([&](int lane) {
-        const size_t code = codes[i][lane] & 0xFFFF;
-        codes[i][lane] =
-            (palette.empty() ? static_cast<uint32_t>(code) : palette[std::min(code, palette.size() - 1)]) *
-                target.gain >>
-            target.shift;
+        uint32_t code = codes[i][lane] & 0xFFFF;
+        if (!palette.empty()) code = palette[std::min<size_t>(code, palette.size() - 1)];
+        codes[i][lane] = code * target.gain >> target.shift;
       });
     }
     return codes;
   }
 
-  KERNEL_FN void store_vector(void* address, const Row<uint32_t>& codes, int lane) const {
-    if (targets_.sample_bytes == 2) {
-      Pack<uint32_t, kLaneColumns / 2> words;
-      UNROLL
-      for (int i = 0; i < kLaneColumns; i += 2)
-        words[i / 2] = join_halves(codes[i][lane], codes[i + 1][lane]);
-      store(address, words);
-    } else {
-      Pack<uint32_t, kLaneColumns / 4> words;
-      UNROLL
-      for (int i = 0; i < kLaneColumns; i += 4) {
-        words[i / 4] = join_halves(codes[i][lane], codes[i + 2][lane]) |
-                       join_halves(codes[i + 1][lane], codes[i + 3][lane]) << 8;
+  template <class Code>
+  KERNEL_FN void store_row(uintptr_t row, uint32_t step, const Row<uint32_t>& codes) const {
+    const auto vectors = pack<Code>(codes);
+    const bool aligned = kWhole || targets_.vectors;
+    for_lanes([&](int lane) {
+      const uintptr_t address = row + static_cast<uint32_t>(span_.x(lane) * step);
+      if (aligned && span_.covers(lane)) {
+        store(as_pointer(address), vectors[lane]);
+      } else if (!kWhole && span_.touches(lane)) {
+        store_each<Code>(address, step, codes, lane);
       }
-      store(address, words);
-    }
+    });
   }
 
+  /// In a loop of its own, apart from the stores and their conditions, so that the CPU gets vector code.
+  template <class Code>
+  static KERNEL_FN auto pack(const Row<uint32_t>& codes) {
+    constexpr int kPerWord = 4 / sizeof(Code);
+    Lanes<Pack<uint32_t, kLaneColumns / kPerWord>> vectors;
+    for_lanes([&](int lane) {
+      UNROLL
+      for (int i = 0; i < kLaneColumns; i += kPerWord) {
+        uint32_t word = join_halves(codes[i][lane], codes[i + kPerWord / 2][lane]);
+        if constexpr (kPerWord == 4) word |= join_halves(codes[i + 1][lane], codes[i + 3][lane]) << 8;
+        vectors[lane][i / kPerWord] = word;
+      }
+    });
+    return vectors;
+  }
+
+  template <class Code>
   KERNEL_FN void store_each(uintptr_t address, uint32_t step, const Row<uint32_t>& codes, int lane) const {
     UNROLL
     for (int i = 0; i < kLaneColumns; ++i, address += step) {
       const int x = span_.x(lane) + i;
-      if (x < span_.begin || x >= span_.end) continue;
-      if (targets_.sample_bytes == 2) {
-        store(as_pointer(address), static_cast<uint16_t>(codes[i][lane]));
-      } else {
-        store(as_pointer(address), static_cast<uint8_t>(codes[i][lane]));
-      }
+      if (x >= span_.begin && x < span_.end) store(as_pointer(address), static_cast<Code>(codes[i][lane]));
     }
   }
 

@@ -1,9 +1,17 @@
+#include <algorithm>
 #include <type_traits>
 
 #include "cuda/device/cuda_launch.h"
 
 namespace cudaj2k {
 namespace {
+
+// Asking for more blocks than a processor can hold is an error.
+#if __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000
+constexpr int kMostBlocksPerProcessor = 32;
+#else
+constexpr int kMostBlocksPerProcessor = 16;
+#endif
 
 /// The compiler would rather work out a shared address again at each use, through a slow special register.
 /// It cannot see through a shuffle.
@@ -15,7 +23,8 @@ __device__ __forceinline__ T& in_register(T& shared) {
 }
 
 template <class K>
-__global__ void __launch_bounds__(K::kWarpsPerBlock* kLanes, K::kMinBlocksPerProcessor)
+__global__ void __launch_bounds__(K::kWarpsPerBlock* kLanes,
+                                  std::min(K::kMinBlocksPerProcessor, kMostBlocksPerProcessor))
     run_warps(const __grid_constant__ K kernel, uint32_t warps) {
   using Tables = K::Tables;
   __shared__ std::array<typename K::Shared, K::kWarpsPerBlock> shared;

@@ -20,8 +20,8 @@ PARTS = ["peer", "memory", "stages", "soak", "cpu"]
 Result = dict[str, Any]
 
 
-def output_of(*command: str | Path) -> str:
-    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
+def output_of(*command: str | Path, stderr: int | None = None) -> str:
+    return subprocess.run(command, check=True, stdout=subprocess.PIPE, stderr=stderr, text=True).stdout
 
 
 def heading(title: str, *columns: str) -> None:
@@ -125,7 +125,7 @@ def cpu_peer_rate(workload: Workload, cores: int) -> float:
             if "HT blocks" in workload.info:
                 seconds.append(float(output_of("ojph_expand", "-i", workload.file, "-o", sink).split("=")[-1]))
             else:
-                report = output_of("opj_decompress", "-i", workload.file, "-o", sink)
+                report = output_of("opj_decompress", "-i", workload.file, "-o", sink, stderr=subprocess.DEVNULL)
                 seconds.append(float(re.findall(r"decode time: (\d+) ms", report)[0]) / 1000)
         return 1 / float(np.median(seconds))
 
