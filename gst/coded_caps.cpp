@@ -10,6 +10,7 @@ const char* sampling_of(const StreamFormat& stream) {
   if (stream.has_alpha()) return nullptr;
   if (stream.chroma == Grid{1, 0}) return "YCbCr-4:2:2";
   if (stream.chroma == Grid{1, 1}) return "YCbCr-4:2:0";
+  if (stream.chroma == Grid{2, 2}) return "YCbCr-4:1:0";
   return stream.chroma == Grid{2, 0} ? "YCbCr-4:1:1" : nullptr;
 }
 
@@ -45,6 +46,21 @@ void describe_colour(const StreamFormat& stream, GstCaps* caps) {
 const char* media_type(Wrapping wrapping) {
   if (wrapping == Wrapping::none) return "image/x-jpc";
   return wrapping == Wrapping::codestream_box ? "image/x-j2c" : "image/jp2";
+}
+
+BoxInfo boxes_for(const std::optional<StreamFormat>& stream, const GstCaps* caps) {
+  BoxInfo boxes;
+  boxes.colour_space = stream ? stream->colour_space : ColourSpace::grey;
+  if (stream && stream->has_alpha()) boxes.alpha = stream->channels[3].source.component;
+  GstVideoInfo info;
+  if (boxes.colour_space == ColourSpace::ycbcr && caps != nullptr && gst_video_info_from_caps(&info, caps)) {
+    const GstVideoColorimetry& colour = info.colorimetry;
+    boxes.colorimetry = {static_cast<uint16_t>(gst_video_color_primaries_to_iso(colour.primaries)),
+                         static_cast<uint16_t>(gst_video_transfer_function_to_iso(colour.transfer)),
+                         static_cast<uint16_t>(gst_video_color_matrix_to_iso(colour.matrix)),
+                         colour.range == GST_VIDEO_COLOR_RANGE_0_255};
+  }
+  return boxes;
 }
 
 void describe_frame(const Header& header, const std::optional<StreamFormat>& stream, GstCaps* caps) {

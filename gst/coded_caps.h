@@ -13,4 +13,7 @@ const char* media_type(Wrapping wrapping);
 /// `stream` is absent for a frame that cannot be video.
 void describe_frame(const Header& header, const std::optional<StreamFormat>& stream, GstCaps* caps);
 
+/// What the boxes of a file should say about a frame with these caps.
+BoxInfo boxes_for(const std::optional<StreamFormat>& stream, const GstCaps* caps);
+
 }  // namespace cudaj2k

@@ -14,15 +14,16 @@ struct Candidate {
 };
 
 /// For any one stream, the formats that hold it come smallest first.
-constexpr std::array<Candidate, 32> kCandidates = {{
+constexpr std::array<Candidate, 33> kCandidates = {{
     {"GRAY8", false},     {"GRAY16_LE", false}, {"GBR", true},        {"GBR_10LE", true},
     {"GBR_12LE", true},   {"GBR_16LE", true},   {"GBRA", true},       {"GBRA_10LE", false},
     {"GBRA_12LE", false}, {"RGBA64_LE", false}, {"I420", true},       {"I420_10LE", true},
-    {"I420_12LE", true},  {"P016_LE", true},    {"Y41B", false},      {"Y42B", true},
-    {"I422_10LE", true},  {"I422_12LE", true},  {"Y444", true},       {"Y444_10LE", true},
-    {"Y444_12LE", true},  {"Y444_16LE", true},  {"A420", false},      {"A420_10LE", false},
-    {"A420_16LE", false}, {"A422", false},      {"A422_10LE", false}, {"A422_16LE", false},
-    {"A444", false},      {"A444_10LE", false}, {"A444_16LE", false}, {"AYUV64", false},
+    {"I420_12LE", true},  {"P016_LE", true},    {"YUV9", false},      {"Y41B", false},
+    {"Y42B", true},       {"I422_10LE", true},  {"I422_12LE", true},  {"Y444", true},
+    {"Y444_10LE", true},  {"Y444_12LE", true},  {"Y444_16LE", true},  {"A420", false},
+    {"A420_10LE", false}, {"A420_16LE", false}, {"A422", false},      {"A422_10LE", false},
+    {"A422_16LE", false}, {"A444", false},      {"A444_10LE", false}, {"A444_16LE", false},
+    {"AYUV64", false},
 }};
 
 bool holds(const GstVideoFormatInfo& format, const StreamFormat& stream) {
@@ -145,7 +146,8 @@ void set_colorimetry(const StreamFormat& stream, const GstVideoInfo* labelled, G
   GstVideoColorimetry& colour = info.colorimetry =
       labelled != nullptr ? labelled->colorimetry : GstVideoColorimetry{};
   if (const std::optional<Colorimetry>& stated = stream.colorimetry;
-      stated && (stated->matrix == 0) == (stream.colour_space == ColourSpace::rgb)) {
+      stated && (!stated->implied || colour.matrix == GST_VIDEO_COLOR_MATRIX_UNKNOWN) &&
+      (stated->matrix == 0) == (stream.colour_space == ColourSpace::rgb)) {
     colour = {stated->full_range ? GST_VIDEO_COLOR_RANGE_0_255 : GST_VIDEO_COLOR_RANGE_16_235,
               gst_video_color_matrix_from_iso(stated->matrix),
               gst_video_transfer_function_from_iso(stated->transfer),

@@ -1,8 +1,11 @@
 #include "gst/parse_session.h"
 
+#include <algorithm>
 #include <string_view>
+#include <utility>
 
 #include "cuda/codestream/box_writer.h"
+#include "gst/plugin.h"
 
 namespace cudaj2k {
 
@@ -13,24 +16,58 @@ void ParseSession::set_input(GstCaps* caps) {
 }
 
 GstFlowReturn ParseSession::handle(GstBaseParseFrame* frame, int& skip) {
-  if ((frame->flags & GST_BASE_PARSE_FRAME_FLAG_NEW_FRAME) != 0) scanner_ = {};
-
+  if ((frame->flags & GST_BASE_PARSE_FRAME_FLAG_NEW_FRAME) != 0) {
+    scanner_ = {};
+    seen_ = 0;
+  }
   FrameScanner::Answer answer{false, kFrameStartBytes};
   {
     const Mapping input(frame->buffer, GST_MAP_READ);
     const Bytes data(input.data(), input.size());
-    if (data.size() < kFrameStartBytes) {
-      skip = static_cast<int>(data.size());
-    } else if (const size_t start = find_frame_start(data, 0); start > 0) {
-      skip = static_cast<int>(std::min(start, data.size() - kFrameStartBytes + 1));
-    } else {
-      answer = scanner_.scan(data, GST_BASE_PARSE_DRAINING(element_), timed_);
-    }
+    skip = static_cast<int>(bytes_before_frame(data));
+    if (skip == 0) answer = scan(data);
     if (answer.complete) finish(frame, data.first(answer.size));
   }
   gst_base_parse_set_min_frame_size(element_, answer.complete ? kFrameStartBytes : answer.size);
   return answer.complete ? gst_base_parse_finish_frame(element_, frame, static_cast<int>(answer.size))
                          : GST_FLOW_OK;
+}
+
+size_t ParseSession::bytes_before_frame(Bytes data) {
+  const size_t count = data.size() < kFrameStartBytes
+                           ? data.size()
+                           : std::min(find_frame_start(data, 0), data.size() - kFrameStartBytes + 1);
+  // Files that were saved over longer ones have stale bytes after their frame. Other data may have been a
+  // frame.
+  const bool trailer = std::exchange(buffer_has_trailer_, false);
+  const bool padding = std::ranges::all_of(data.first(count), [](uint8_t byte) { return byte == 0; });
+  lost_data_ = lost_data_ || (!trailer && !padding && count >= kFrameStartBytes);
+  if ((count == 0 || timed_) && std::exchange(lost_data_, false)) {
+    GST_ELEMENT_WARNING(element_, STREAM, DECODE,
+                        ("Skipping data that starts with neither a JPEG 2000 codestream nor a JP2 signature"),
+                        (nullptr));
+  }
+  return count;
+}
+
+FrameScanner::Answer ParseSession::scan(Bytes data) {
+  // Where upstream keeps time, a buffer that starts a frame ends the one before, whatever lengths that
+  // claims.
+  const size_t seen = std::exchange(seen_, data.size());
+  const bool overtaken = timed_ && seen > 0 && seen < data.size() && surely_starts_frame(data.subspan(seen));
+  FrameScanner::Answer answer = scanner_.scan(overtaken ? data.first(seen) : data,
+                                              overtaken || GST_BASE_PARSE_DRAINING(element_), timed_);
+  if (answer.complete) {
+    seen_ = 0;
+    buffer_has_trailer_ = timed_ && answer.size < data.size();
+    return answer;
+  }
+  // The base class gathers the whole frame again for each look, so looks come in growing steps.
+  constexpr size_t kSmallFrame = 256 << 10;
+  const size_t step = data.size() + data.size() / 8 + 1;
+  if (timed_) answer.size = std::min(answer.size, step);
+  if (!timed_ && answer.searching && data.size() > kSmallFrame) answer.size = step;
+  return answer;
 }
 
 /// A frame whose header cannot be read still goes on, for the decoder to name the cause.
@@ -99,10 +136,13 @@ void ParseSession::rewrap(GstBaseParseFrame* frame, Bytes bytes, const Descripti
                                              codestream.data() - bytes.data(), codestream.size());
   gst_buffer_copy_into(frame->out_buffer, frame->buffer, GST_BUFFER_COPY_TIMESTAMPS, 0, -1);
   if (output_wrapping_ == Wrapping::none) return;
-  const ColourSpace colour_space = description.stream ? description.stream->colour_space : ColourSpace::grey;
-  const std::vector<uint8_t> prefix = output_wrapping_ == Wrapping::codestream_box
-                                          ? codestream_box_header(codestream.size())
-                                          : file_header(header_, colour_space, codestream.size());
+  const std::vector<uint8_t> prefix =
+      output_wrapping_ == Wrapping::codestream_box
+          ? codestream_box_header(codestream.size())
+          : file_header(
+                header_,
+                boxes_for(description.stream, Ref<GstCaps>(gst_pad_get_current_caps(element_->srcpad)).get()),
+                codestream.size());
   const Ref<GstBuffer> boxed(gst_buffer_new_memdup(prefix.data(), prefix.size()));
   gst_buffer_prepend_memory(frame->out_buffer, gst_buffer_get_memory(boxed.get(), 0));
 }

@@ -35,6 +35,8 @@ class ParseSession {
     bool operator==(const Description&) const = default;
   };
 
+  size_t bytes_before_frame(Bytes data);
+  FrameScanner::Answer scan(Bytes data);
   void finish(GstBaseParseFrame* frame, Bytes bytes);
   std::optional<Description> describe(Bytes bytes);
   void negotiate(const std::optional<Description>& description);
@@ -48,6 +50,9 @@ class ParseSession {
   ColourSpace input_label_ = ColourSpace::unknown;
   bool timed_ = false;  ///< Upstream keeps time, as demuxers and depayloaders do.
   FrameScanner scanner_;
+  size_t seen_ = 0;  ///< Of the unfinished frame, at the last look.
+  bool buffer_has_trailer_ = false;
+  bool lost_data_ = false;
   Header header_;
   bool negotiated_ = false;
   std::optional<Description> described_;

@@ -1,4 +1,6 @@
-// Recognises codestreams and JPH files. Stock GStreamer knows neither when they hold HTJ2K.
+// Recognises what stock GStreamer does not: HTJ2K codestreams, and JPH and JPX files.
+#include <string_view>
+
 #include "cuda/codestream/boxes.h"
 #include "gst/handles.h"
 #include "gst/plugin.h"
@@ -12,10 +14,10 @@ void find_type(GstTypeFind* find, gpointer /*unused*/) {
   const uint8_t* data = gst_type_find_peek(find, 0, kNeeded);
   if (data == nullptr) return;
   const Bytes start(data, kNeeded);
+  const std::string_view brand(reinterpret_cast<const char*>(data) + kBrandOffset, 4);
   if (starts_with_codestream(start)) {
     gst_type_find_suggest_empty_simple(find, GST_TYPE_FIND_MAXIMUM, "image/x-jpc");
-  } else if (starts_with_signature_box(start) &&
-             GST_STR_FOURCC(data + kBrandOffset) == GST_STR_FOURCC("jph ")) {
+  } else if (starts_with_signature_box(start) && (brand == "jph " || brand == "jpx ")) {
     gst_type_find_suggest_empty_simple(find, GST_TYPE_FIND_MAXIMUM, "image/jp2");
   }
 }

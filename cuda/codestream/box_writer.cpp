@@ -38,7 +38,32 @@ uint8_t format_of(const ComponentInfo& component) {
   return (component.depth - 1) | (component.is_signed ? 0x80 : 0);
 }
 
-Writer header_box(const Canvas& canvas, ColourSpace colour_space) {
+/// Only JPH has code points; JP2 has to call all YCbCr sYCC.
+Writer colour_box(const BoxInfo& info, bool is_jph) {
+  Writer content;
+  if (const std::optional<Colorimetry>& colour = info.colorimetry; colour && is_jph) {
+    return content.number(5, 1)
+        .number(0, 2)
+        .number(colour->primaries, 2)
+        .number(colour->transfer, 2)
+        .number(colour->matrix, 2)
+        .number(colour->full_range ? 0x80 : 0, 1);
+  }
+  return content.number(1, 1).number(0, 2).number(info.colour_space == ColourSpace::grey    ? 17
+                                                  : info.colour_space == ColourSpace::ycbcr ? 18
+                                                                                            : 16,
+                                                  4);
+}
+
+/// The colours in order, then alpha.
+Writer channels_box(int alpha) {
+  Writer content;
+  content.number(alpha + 1, 2);
+  for (int c = 0; c < alpha; ++c) content.number(c, 2).number(0, 2).number(c + 1, 2);
+  return content.number(alpha, 2).number(1, 2).number(0, 2);
+}
+
+Writer header_box(const Canvas& canvas, const BoxInfo& info, bool is_jph) {
   constexpr uint8_t kVaries = 255;
   constexpr uint8_t kWaveletCompression = 7;
   const uint8_t first = format_of(canvas.components[0]);
@@ -55,10 +80,9 @@ Writer header_box(const Canvas& canvas, ColourSpace colour_space) {
   Writer formats;
   for (const ComponentInfo& component : canvas.components) formats.number(format_of(component), 1);
   if (!alike) boxes.box("bpcc", formats);
-  const uint32_t enumerated = colour_space == ColourSpace::grey    ? 17
-                              : colour_space == ColourSpace::ycbcr ? 18
-                                                                   : 16;
-  return boxes.box("colr", Writer().number(1, 1).number(0, 2).number(enumerated, 4));
+  boxes.box("colr", colour_box(info, is_jph));
+  if (info.alpha > 0) boxes.box("cdef", channels_box(info.alpha));
+  return boxes;
 }
 
 }  // namespace
@@ -67,12 +91,13 @@ std::vector<uint8_t> codestream_box_header(size_t codestream_bytes) {
   return Writer().box_header("jp2c", codestream_bytes).take();
 }
 
-std::vector<uint8_t> file_header(const Header& header, ColourSpace colour_space, size_t codestream_bytes) {
-  const std::string_view brand = header.ht_magnitude_bound > 0 ? "jph " : "jp2 ";
+std::vector<uint8_t> file_header(const Header& header, const BoxInfo& info, size_t codestream_bytes) {
+  const bool is_jph = header.ht_magnitude_bound > 0;
+  const std::string_view brand = is_jph ? "jph " : "jp2 ";
   return Writer()
       .box("jP  ", Writer().number(0x0D0A870A, 4))
       .box("ftyp", Writer().text(brand).number(0, 4).text(brand))
-      .box("jp2h", header_box(header.canvas, colour_space))
+      .box("jp2h", header_box(header.canvas, info, is_jph))
       .box_header("jp2c", codestream_bytes)
       .take();
 }

@@ -47,7 +47,7 @@ ColourSpace read_colour_space(ByteReader& in, std::optional<Colorimetry>& colori
   if (method != kEnumerated) return ColourSpace::unknown;
   const uint32_t space = in.u32();
   if (space == 3 || space == 18 || space == 24)
-    colorimetry = {1, 13, 6, true};  // As in JPEG, not as in video.
+    colorimetry = {1, 13, 6, true, true};  // As in JPEG, not as in video.
   switch (space) {
     case 16:  // sRGB
     case 20:  // e-sRGB

@@ -19,6 +19,8 @@ struct Colorimetry {
   uint16_t transfer = 2;
   uint16_t matrix = 2;
   bool full_range = false;
+  /// It only follows from "sYCC", which FFmpeg writes for all YCbCr, so a container knows better.
+  bool implied = false;
 
   bool operator==(const Colorimetry&) const = default;
 };

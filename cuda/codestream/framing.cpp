@@ -18,11 +18,27 @@ bool starts_frame(Bytes data) {
   return starts_with_codestream(data) || starts_with_codestream_box(data) || starts_with_signature_box(data);
 }
 
+/// Up to the end of Csiz, which surely_starts_frame() looks at.
+constexpr size_t kSureStartBytes = 42;
+
+template <class Test>
+size_t find_start(Bytes data, size_t from, size_t end, const Test& starts) {
+  const auto could_start = [&](size_t at) {
+    return data[at] == 0xFF || (at + 4 < data.size() && (data[at + 4] == 'j' || data[at + 4] == 'c'));
+  };
+  while (from < end && !(could_start(from) && starts(data.subspan(from)))) ++from;
+  return std::min(from, end);
+}
+
 }  // namespace
 
-size_t find_frame_start(Bytes data, size_t from) {
-  while (from < data.size() && !starts_frame(data.subspan(from))) ++from;
-  return std::min(from, data.size());
+size_t find_frame_start(Bytes data, size_t from) { return find_start(data, from, data.size(), starts_frame); }
+
+bool surely_starts_frame(Bytes data) {
+  if (!starts_with_codestream(data)) return starts_frame(data);
+  if (data.size() < kSureStartBytes) return false;
+  return ByteReader(data.subspan(4), "").u16() ==
+         38 + 3 * ByteReader(data.subspan(kSureStartBytes - 2), "").u16();
 }
 
 FrameScanner::Answer FrameScanner::scan(Bytes data, bool last, bool may_end_here) {
@@ -30,7 +46,8 @@ FrameScanner::Answer FrameScanner::scan(Bytes data, bool last, bool may_end_here
     if (phase_ == Phase::trailing_boxes && position_ == data.size() && may_end_here) break;
     const size_t needed = step(data);
     if (needed == 0) continue;
-    if (!last && std::cmp_less_equal(needed, limits::kBytes.most)) return {false, needed};
+    if (!last && std::cmp_less_equal(needed, limits::kBytes.most))
+      return {false, needed, phase_ == Phase::lost || phase_ == Phase::open_tile_part};
     if (phase_ == Phase::lost || phase_ == Phase::trailing_boxes) {
       position_ = phase_ == Phase::lost ? data.size() : std::min(position_, data.size());
       break;
@@ -116,28 +133,40 @@ size_t FrameScanner::hop_tile_part(Bytes data) {
   for (size_t at = position_; at + 4 <= data.size();) {
     ByteReader segment(data.subspan(at), "a tile-part header");
     const uint16_t marker = segment.u16();
-    if (marker == kSod) return hop(at + 2 - position_, Phase::open_tile_part);
+    if (marker == kSod) {
+      position_ = at + 1;
+      return hop(1, Phase::open_tile_part);
+    }
     if (marker < kFirstMarkerWithSegment) return lose_track();
     at += 2 + segment.u16();
   }
   return data.size() + 1;
 }
 
+/// It ends with EOC, or where the next frame starts.
 size_t FrameScanner::find_end_of_open_part(Bytes data) {
-  position_ += packet_bytes(data.subspan(position_));
-  const ByteReader in(data.subspan(position_), "");
-  if (in.left() < 2 || in.at(kSop)) return data.size() + 1;
-  phase_ = Phase::tile_parts;
-  return 0;
+  constexpr size_t kWindow =
+      64 << 10;  // Looking far ahead for EOC would cost the same again for every frame that lacks it.
+  const Bytes window = data.first(std::min(data.size(), position_ + kWindow));
+  const size_t end = position_ + packet_bytes(window.subspan(position_));
+  const size_t next = find_start(data, last_sure_, end, surely_starts_frame);
+  if (next < end) {
+    position_ = next;
+    return hop(0, Phase::done);
+  }
+  position_ = end;
+  if (ByteReader(data.subspan(end), "").at(kEoc)) return hop(0, Phase::tile_parts);
+  last_sure_ = std::max(last_sure_ + kSureStartBytes, end) - kSureStartBytes;
+  return window.size() < data.size() ? 0 : data.size() + 1;
 }
 
 size_t FrameScanner::find_next_frame(Bytes data) {
-  const size_t found = find_frame_start(data, position_);
+  const size_t found = find_start(data, position_, data.size(), surely_starts_frame);
   if (found < data.size()) {
     position_ = found;
     return hop(0, Phase::done);
   }
-  position_ = std::max(position_, data.size() - kFrameStartBytes);
+  position_ = std::max(position_ + kSureStartBytes, data.size()) - kSureStartBytes;
   return data.size() + 1;
 }
 

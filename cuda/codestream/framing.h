@@ -11,13 +11,18 @@ inline constexpr size_t kFrameStartBytes = 12;
 /// The first place from `from` on where a frame starts, in any wrapping, or the size.
 size_t find_frame_start(Bytes data, size_t from);
 
+/// Coded bytes hold a codestream's first four now and then, so inside a frame it takes more to be sure of
+/// another.
+bool surely_starts_frame(Bytes data);
+
 /// Hops from box to box, marker to marker and tile-part to tile-part, and remembers where it was,
 /// so that a frame that arrives in many pieces is walked once.
 class FrameScanner {
  public:
   struct Answer {
     bool complete;
-    size_t size;  ///< Of the frame if it is complete, or else of the data to ask again with.
+    size_t size;             ///< Of the frame if it is complete, or else of the data to ask again with.
+    bool searching = false;  ///< Nothing says how much more the frame has.
   };
 
   /// `data` starts with a frame, and has at least kFrameStartBytes. If `last`, no more will come.

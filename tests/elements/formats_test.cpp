@@ -78,6 +78,7 @@ TEST(Formats, AreTheSmallestThatHoldTheStream) {
                                    {"Y444_10LE", 3, 10},
                                    {"Y444_12LE", 3, 12},
                                    {"Y444_16LE", 3, 16},
+                                   {"YUV9", 3, 8, {4, 4}, false},
                                    {"Y41B", 3, 8, {4, 1}, false}};
   load_plugin();
   for (const std::string& downstream : output_caps()) {
@@ -167,6 +168,7 @@ TEST(Formats, ColorimetryComesFromTheBoxesOrTheCapsOrTheCodedSize) {
                                       "video/x-raw", labelled)),
             "bt2100-pq");
   EXPECT_EQ(colorimetry_of(decode_one(hd, "video/x-raw", labelled)), "bt2100-hlg");
+  EXPECT_EQ(colorimetry_of(decode_one(in_boxes(hd, colour_box(18)), "video/x-raw", labelled)), "bt2100-hlg");
   Harness harness;
   g_object_set(harness.element(), "reduce", 2, nullptr);
   harness.push(hd);

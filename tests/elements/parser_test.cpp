@@ -1,6 +1,7 @@
 // htj2kparse, and the stock elements that carry its frames.
 #include <gmock/gmock.h>
 
+#include "cuda/codestream/boxes.h"
 #include "tests/elements/harness.h"
 #include "tests/support/edits.h"
 
@@ -62,6 +63,39 @@ TEST(Parser, ConvertsBetweenWrappings) {
              bytes_of(Pipeline(file_source(stream.bytes) + " ! htj2kparse ! image/jp2").play().at(0)));
   run_checked({"opj_decompress", "-i", temporary("boxed.jph"), "-o", temporary("boxed.pgx")});
   EXPECT_TRUE(agree(read_pgx(temporary("boxed_1.pgx")), stream.source[1], 0));
+}
+
+TEST(Parser, AFileThatItWritesKeepsColorimetryAndAlpha) {
+  const Data frame = encode_with_openjph({.components = 4, .chroma = {2, 1}}).bytes;
+  const Data file = bytes_of(
+      Pipeline(file_source(frame) +
+               " ! image/x-jpc,width=96,height=64,colorimetry=bt2100-pq ! queue ! htj2kparse ! image/jp2")
+          .play()
+          .at(0));
+  BoxInfo boxes;
+  unwrap(file, boxes);
+  EXPECT_EQ(boxes.alpha, 3);
+  EXPECT_TRUE(boxes.colorimetry == (Colorimetry{9, 16, 9}));
+}
+
+TEST(Parser, ABadFrameFromADemuxerIsNamedAndHoldsNoOtherBack) {
+  load_plugin();
+  const std::unique_ptr<GstHarness, void (*)(GstHarness*)> harness(gst_harness_new("htj2kparse"),
+                                                                   gst_harness_teardown);
+  const Ref<GstBus> bus(gst_bus_new());
+  gst_element_set_bus(harness->element, bus.get());
+  gst_harness_set_src_caps_str(harness.get(), kInputCaps);
+  const Data good = encode_with_openjph({}).bytes;
+  const Data endless = overwritten(good, find_marker(good, kSot) + kPsot, {0x70});
+  const std::vector<Data> frames = {good, endless, good, overwritten(good, 1, {0}), good};
+  for (size_t i = 0; i < frames.size(); ++i) gst_harness_push(harness.get(), input_buffer(frames[i], i));
+  ASSERT_EQ(gst_harness_buffers_received(harness.get()), 4);
+  for (const size_t index : {0, 1, 2, 4}) {
+    const Output output{Ref<GstBuffer>(gst_harness_pull(harness.get())), nullptr};
+    EXPECT_EQ(output.index(), index);
+    EXPECT_TRUE(bytes_of(output) == frames[index]);
+  }
+  EXPECT_THAT(pop_complaints(bus.get()), HasSubstr("Skipping data"));
 }
 
 TEST(Parser, LetsDecodebinPlayFramesThatHoldTheBytesOfEoc) {

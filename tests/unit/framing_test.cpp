@@ -26,11 +26,12 @@ Data untidy(const Data& bytes, Dice& dice) {
   const size_t sot = find_marker(bytes, kSot);
   const bool one_part = find_marker(bytes, kSot, sot + 12) == bytes.size();
   const Data decoy = {0, 0, 0xFF, 0xD9, 0xFF, 0x4F, 0xFF, 0x51};
+  const Data open_ended = one_part ? overwritten(bytes, sot + kPsot, big_endian(0, 4)) : bytes;
   return dice.pick({bytes, box("jp2c", bytes), in_boxes(bytes, box("xml ", decoy)),
                     join({in_boxes(bytes, {}), box("uuid", join({decoy, decoy}))}),
                     join({slice(bytes, 0, sot), segment(0xFF64, decoy), slice(bytes, sot, bytes.size())}),
                     slice(bytes, 0, bytes.size() - 2), slice(bytes, 0, (sot + bytes.size()) / 2 + 6),
-                    one_part ? overwritten(bytes, sot + kPsot, big_endian(0, 4)) : bytes});
+                    open_ended, slice(open_ended, 0, bytes.size() - 2)});
 }
 
 TEST(Framing, FindsEveryFrameWhateverThePieces) {
