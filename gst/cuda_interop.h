@@ -44,7 +44,7 @@ class CudaInterop {
 
   mutable std::mutex mutex_;
   std::shared_ptr<GstObject> context_;
-  bool in_use_ = false;  ///< The context can no longer change.
+  [[maybe_unused]] bool in_use_ = false;  ///< The context can no longer change.
 };
 
 }  // namespace cudaj2k
