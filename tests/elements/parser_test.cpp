@@ -96,6 +96,7 @@ TEST(Parser, ABadFrameFromADemuxerIsNamedAndHoldsNoOtherBack) {
     EXPECT_TRUE(bytes_of(output) == frames[index]);
   }
   EXPECT_THAT(pop_complaints(bus.get()), HasSubstr("Skipping data"));
+  gst_bus_set_flushing(bus.get(), TRUE);  // Its messages hold the element.
 }
 
 TEST(Parser, LetsDecodebinPlayFramesThatHoldTheBytesOfEoc) {
