@@ -145,7 +145,7 @@ bool Decoder::wait_until_ready(const std::stop_token& stop) {
 }
 
 DecodeOutcome Decoder::receive() {
-  if (!ready()) wait_until_ready({});
+  wait_until_ready({});
   DecodeOutcome outcome = std::move(slot(received_).task.outcome);
   ++received_;
   return outcome;

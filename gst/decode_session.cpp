@@ -155,7 +155,7 @@ void DecodeSession::submit(Pending& pending) {
 
 /// Waits for the oldest frame and sends it on.
 void DecodeSession::deliver() {
-  if (!decoder_.ready()) decoder_.wait_until_ready({});
+  decoder_.wait_until_ready({});
   follow_downstream();
   if (pending_.empty()) return;
   finish_oldest(decoder_.receive());

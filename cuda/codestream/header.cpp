@@ -96,9 +96,9 @@ void Header::read(Bytes frame) {
 void Header::check_decodable(int reduce) const {
   if (reduce < 0 || reduce > kMaxLevels)
     throw Error(Fault::unsupported, "reduce must be from 0 to ", kMaxLevels);
-  if (canvas.sample_count(reduce) == 0)
-    throw Error(Fault::unsupported, "reduce=", reduce, " leaves no samples");
-  limits::kSamples.check(canvas.sample_count(reduce));
+  const int64_t samples = canvas.sample_count(reduce);
+  if (samples == 0) throw Error(Fault::unsupported, "reduce=", reduce, " leaves no samples");
+  limits::kSamples.check(samples);
   int64_t channel_samples = 0;
   for (const ChannelInfo& channel : channels)
     channel_samples += canvas.component_area(channel.source.component, reduce).count();

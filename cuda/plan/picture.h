@@ -27,8 +27,6 @@ struct Channel {
   uint32_t width, height;
   int depth;  ///< At least the source's.
   Widening widening;
-
-  bool operator==(const Channel&) const = default;
 };
 
 /// A block of rows that the channels fill.
@@ -37,8 +35,6 @@ struct PicturePlane {
   uint32_t pitch;
   uint32_t row_bytes;
   uint32_t rows;
-
-  bool operator==(const PicturePlane&) const = default;
 };
 
 struct PictureLayout {
@@ -46,8 +42,6 @@ struct PictureLayout {
   std::vector<Channel> channels;
   std::vector<PicturePlane> planes;
   size_t size = 0;
-
-  bool operator==(const PictureLayout&) const = default;
 };
 
 }  // namespace cudaj2k
