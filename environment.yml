@@ -21,6 +21,7 @@ dependencies:
   - cuda-nvcc
   - cuda-cudart-static
   - cuda-cccl
+  - cuda-nvtx-dev
   - cli11
   - libpng
   - libjpeg-turbo
