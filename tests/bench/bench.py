@@ -11,6 +11,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import matrix
 import numpy as np
 from tensors import tensors
 from transcoding import from_jpeg, from_part1, with_the_command
@@ -221,6 +222,9 @@ PARTS = {
     "tensors": tensors,
     "cinema-reading": reading,
     "cinema": playing,
+    "matrix-decode": matrix.decoding,
+    "matrix-ways": matrix.interfaces,
+    "matrix-encode": matrix.encoding,
     "memory": other_memory,
     "stages": stages,
     "soak": soak,

@@ -47,6 +47,7 @@ class Slot {
       encoder_ = std::make_unique<PeerEncoder>(components_, job.quality, picture(), stream_);
   }
 
+  size_t pixels() const { return size_t{components_[0].component_width} * components_[0].component_height; }
   void wait() const { check(cudaStreamSynchronize(stream_)); }
 
   /// Starts a frame. An encoder first fetches its last one, into pinned memory.
@@ -168,24 +169,32 @@ class Peer {
   std::vector<Slot> slots_;
 };
 
-void measure(const std::string& file, const std::string& picture, const Job& job) {
-  Peer peer(file, job);
-  constexpr size_t kMostEncoders = 48;  // Each takes most of a gigabyte for UHD.
-  const Rate alone = peer.measure({1, 1}, 5, 0.2);
-  std::vector<std::pair<double, Setting>> sweep;
+/// The settings whose pictures fit the card. `quick` leaves out those with few threads or many frames.
+std::vector<Setting> settings_for(const Job& job, size_t pixels, bool quick) {
+  const size_t most_slots = (job.quality >= 0 ? 48 : 128) * size_t{4096} * 2160 / pixels;
+  std::vector<Setting> settings;
   for (const size_t threads : {1, 2, 4, 8, 16, 32}) {
     for (const size_t frames : {1, 2, 3, 4}) {
-      if (job.quality >= 0 && threads * frames > kMostEncoders) continue;
-      sweep.emplace_back(peer.measure({threads, frames}, 1, 0.15).frames_per_second,
-                         Setting{threads, frames});
+      if (threads * frames <= most_slots && (!quick || (threads >= 4 && frames <= 2)))
+        settings.push_back({threads, frames});
     }
   }
+  return settings;
+}
+
+void measure(const std::string& file, const std::string& picture, const Job& job, bool quick) {
+  Peer peer(file, job);
+  const int runs = quick ? 3 : 5;
+  const Rate alone = peer.measure({1, 1}, runs, quick ? 0.05 : 0.2);
+  std::vector<std::pair<double, Setting>> sweep;
+  for (const Setting setting : settings_for(job, peer.first_slot().pixels(), quick))
+    sweep.emplace_back(peer.measure(setting, 1, quick ? 0.1 : 0.15).frames_per_second, setting);
   // Short runs are noisy, so the best few settings get a full measurement.
   std::ranges::sort(sweep, std::greater{}, [](const auto& entry) { return entry.first; });
   Rate best;
   Setting best_setting{};
-  for (size_t i = 0; i < 2; ++i) {
-    const Rate rate = peer.measure(sweep[i].second, 5, 0.4);
+  for (size_t i = 0; i < (quick ? 1 : 2); ++i) {
+    const Rate rate = peer.measure(sweep[i].second, runs, quick ? 0.15 : 0.4);
     if (rate.frames_per_second > best.frames_per_second)
       std::tie(best, best_setting) = std::pair(rate, sweep[i].second);
   }
@@ -211,8 +220,10 @@ int main(int argc, char** argv) try {
   app.add_option("--reduce", job.reduce);
   app.add_option("--encode", job.quality,
                  "Time encoding the decoded picture at this quality, or losslessly with 0");
+  bool quick = false;
+  app.add_flag("--quick", quick, "Try fewer settings, in shorter runs");
   CLI11_PARSE(app, argc, argv);
-  cudaj2k::bench::measure(file, picture, job);
+  cudaj2k::bench::measure(file, picture, job, quick);
   return 0;
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';

@@ -68,7 +68,7 @@ class Workload:
         reference = self.reference if reference is None else reference
         picture = self.scratch / "picture.raw"
         result = self.run(program, "--picture", str(picture), *options)
-        error = np.abs(np.fromfile(picture, reference.dtype).astype(np.int32) - reference).max()
+        error = np.abs(np.fromfile(picture, reference.dtype, reference.size).astype(np.int32) - reference).max()
         if error > (0 if "5/3" in self.info else 2):
             raise SystemExit(f"{self.name}: {program} {options} is {error} code values from OpenJPEG")
         return result
