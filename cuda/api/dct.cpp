@@ -30,7 +30,7 @@ class Batch {
     require(source.width > 0 && source.height > 0, "it is empty");
     require(source.depth == 8 || source.depth == 12, "its depth must be 8 or 12");
     require(source.component_count >= 1 && source.component_count <= 4, "it must have 1 to 4 components");
-    limits::kSide.check(std::max(source.width, source.height));
+    limits::check_size({source.width, source.height});
     jpeg::BlockPicture picture{{{source.width, source.height},
                                 source.component_count < 3 ? ColourSpace::grey : ColourSpace::ycbcr,
                                 {},

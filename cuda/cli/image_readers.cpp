@@ -16,7 +16,7 @@ namespace {
 /// `depths` are those of the channels, which lie in the top bits of `stored_bits`.
 SourceImage blank_image(Size size, const std::vector<int>& depths, int stored_bits, bool is_signed = false) {
   expect(size.width > 0 && size.height > 0 && std::ranges::min(depths) > 0, "the image is empty");
-  limits::kSide.check(std::max(size.width, size.height));
+  limits::check_size(size);
   limits::kSamples.check(size.width * size.height * std::ssize(depths));
   limits::kDepth.check(stored_bits);
   const uint8_t bytes = stored_bits > 8 ? 2 : 1;

@@ -55,7 +55,7 @@ FrameScanner::Answer FrameScanner::scan(Bytes data, bool last, bool may_end_here
     if (phase_ == Phase::trailing_boxes && position_ == data.size() && may_end_here) break;
     const size_t needed = step(data);
     if (needed == 0) continue;
-    if (!last && std::cmp_less_equal(needed, limits::kBytes.most))
+    if (!last && std::cmp_less_equal(needed, limits::kBytes.most()))
       return {false, needed, phase_ == Phase::lost || phase_ == Phase::open_tile_part};
     if (phase_ == Phase::lost || phase_ == Phase::trailing_boxes) {
       position_ = phase_ == Phase::lost ? data.size() : std::min(position_, data.size());
@@ -110,7 +110,7 @@ size_t FrameScanner::hop_box(Bytes data) {
   const Bytes type = in.take(4);
   const size_t header = length == 1 ? 2 * kBoxHeader : kBoxHeader;
   if (length == 1) length = in.number(8);
-  const bool plausible = length >= header && std::cmp_less(length, limits::kBytes.most) &&
+  const bool plausible = length >= header && std::cmp_less(length, limits::kBytes.most()) &&
                          std::ranges::all_of(type, [](uint8_t c) { return c >= ' ' && c <= '~'; });
   if (phase_ == Phase::trailing_boxes)
     return plausible && !starts_frame(rest) ? hop(length, phase_) : hop(0, Phase::done);

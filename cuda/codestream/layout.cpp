@@ -1,22 +1,32 @@
 #include "cuda/codestream/layout.h"
 
-#include "cuda/codestream/limits.h"
 #include "cuda/codestream/progression.h"
 #include "cuda/codestream/tag_tree.h"
 
 namespace cudaj2k {
 
-void LayoutTotals::add(const LayoutTotals& more) {
-  limits::kResolutions.check(resolutions += more.resolutions);
-  limits::kPrecincts.check(precincts += more.precincts);
-  limits::kBlocks.check(blocks += more.blocks);
-  limits::kOrderingSteps.check(ordering_steps += more.ordering_steps);
+Resolution Resolution::of(const Rect& tile, const ComponentInfo& info, const ComponentCoding& coding,
+                          int index) {
+  const Grid precinct_grid = coding.precincts[index];
+  const int halving = index == 0 ? 0 : 1;
+  const Grid band_grid{static_cast<uint8_t>(precinct_grid.width_log2 - halving),
+                       static_cast<uint8_t>(precinct_grid.height_log2 - halving)};
+  Resolution resolution{.area = tile.subsampled(info.dx, info.dy).reduced(coding.levels - index),
+                        .precinct_grid = precinct_grid,
+                        .block_grid = {std::min(coding.blocks.width_log2, band_grid.width_log2),
+                                       std::min(coding.blocks.height_log2, band_grid.height_log2)},
+                        .band_count = index == 0 ? 1 : 3,
+                        .bands = {},
+                        .band_grid = band_grid};
+  for (int b = 0; b < resolution.band_count; ++b) {
+    Band& band = resolution.bands[b];
+    band.area = index == 0 ? resolution.area : band_area(resolution.area, b);
+    band.blocks = resolution.block_grid.cells_of(band.area);
+  }
+  return resolution;
 }
 
-void TileLayout::update(const Canvas& canvas, size_t tile, const TileParameters& parameters,
-                        LayoutTotals& frame_totals) {
-  constexpr int64_t kStepsForAVolume = 32;  // Even one that holds no precinct takes memory.
-  frame_totals.add({.ordering_steps = kStepsForAVolume * std::ssize(parameters.volumes)});
+void TileLayout::update(const Canvas& canvas, size_t tile, const TileParameters& parameters) {
   wanted_.area = canvas.tile(tile);
   wanted_.components = canvas.components;
   wanted_.codings.clear();
@@ -28,61 +38,37 @@ void TileLayout::update(const Canvas& canvas, size_t tile, const TileParameters&
     wanted_.volumes.push_back({parameters.order, 0, kMaxLevels + 1, 0,
                                static_cast<int>(canvas.components.size()), parameters.layers});
   }
-  if (wanted_ != shape_) {
-    shape_.area = {};  // A layout that a limit cuts short must not be taken for whole.
-    build(frame_totals);
-    std::swap(shape_, wanted_);
-  }
-  frame_totals.add(totals_);
+  if (wanted_ == shape_) return;
+  shape_.area = {};  // A layout that runs out of memory must not be taken for whole.
+  build();
+  std::swap(shape_, wanted_);
 }
 
-void TileLayout::build(LayoutTotals frame_totals) {
+void TileLayout::build() {
   precincts.clear();
   resolutions_.clear();
   first_resolutions_.assign(1, 0);
   block_count = node_count = 0;
-  totals_ = {};
   for (int c = 0; c < std::ssize(wanted_.codings); ++c) {
-    for (int r = 0; r <= wanted_.codings[c].levels; ++r) add_resolution(c, r, frame_totals);
+    for (int r = 0; r <= wanted_.codings[c].levels; ++r) add_resolution(c, r);
     first_resolutions_.push_back(static_cast<uint32_t>(resolutions_.size()));
   }
   order_packets(precincts, wanted_.volumes, wanted_.layers, sequence, runs);
 }
 
-void TileLayout::add_resolution(int component, int index, LayoutTotals& frame_totals) {
-  const ComponentCoding& coding = wanted_.codings[component];
-  const ComponentInfo& info = wanted_.components[component];
-  const Rect area = wanted_.area.subsampled(info.dx, info.dy).reduced(coding.levels - index);
-  const Grid precinct_grid = coding.precincts[index];
-  const int halving = index == 0 ? 0 : 1;
-  const Grid band_grid{static_cast<uint8_t>(precinct_grid.width_log2 - halving),
-                       static_cast<uint8_t>(precinct_grid.height_log2 - halving)};
-  Resolution resolution{.area = area,
-                        .precinct_grid = precinct_grid,
-                        .block_grid = {std::min(coding.blocks.width_log2, band_grid.width_log2),
-                                       std::min(coding.blocks.height_log2, band_grid.height_log2)},
-                        .band_count = index == 0 ? 1 : 3,
-                        .bands = {}};
-  const Rect cells = precinct_grid.cells_of(area);
-  LayoutTotals added{.resolutions = 1, .precincts = cells.count()};
-  for (int b = 0; b < resolution.band_count; ++b) {
-    Band& band = resolution.bands[b];
-    band.area = index == 0 ? area : band_area(area, b);
-    band.blocks = resolution.block_grid.cells_of(band.area);
-    band.first_block = static_cast<uint32_t>(block_count + added.blocks);
-    added.blocks += band.blocks.count();
+void TileLayout::add_resolution(int component, int index) {
+  Resolution& resolution = resolutions_.emplace_back(
+      Resolution::of(wanted_.area, wanted_.components[component], wanted_.codings[component], index));
+  for (Band& band : std::span(resolution.bands).first(resolution.band_count)) {
+    band.first_block = block_count;
+    block_count += band.blocks.count();
   }
-  frame_totals.add(added);
-  added.ordering_steps = added.precincts * std::ssize(wanted_.volumes);
-  frame_totals.add({.ordering_steps = added.ordering_steps});
-  totals_.add(added);
-  block_count += added.blocks;
-  resolutions_.push_back(resolution);
-  add_precincts(component, index, cells, band_grid);
+  add_precincts(component, index);
 }
 
-void TileLayout::add_precincts(int component, int index, const Rect& cells, Grid band_grid) {
+void TileLayout::add_precincts(int component, int index) {
   const Resolution& resolution = resolutions_.back();
+  const Rect cells = resolution.precinct_grid.cells_of(resolution.area);
   const ComponentCoding& coding = wanted_.codings[component];
   const int64_t x_scale = int64_t{wanted_.components[component].dx} << (coding.levels - index);
   const int64_t y_scale = int64_t{wanted_.components[component].dy} << (coding.levels - index);
@@ -97,7 +83,8 @@ void TileLayout::add_precincts(int component, int index, const Rect& cells, Grid
                         std::max(cell.y0 * y_scale, wanted_.area.y0),
                         {}};
       for (int b = 0; b < resolution.band_count; ++b) {
-        precinct.ranges[b] = range_of(resolution.bands[b], resolution.block_grid, band_grid.cell(x, y));
+        precinct.ranges[b] =
+            range_of(resolution.bands[b], resolution.block_grid, resolution.band_grid.cell(x, y));
       }
       precincts.push_back(precinct);
     }

@@ -21,6 +21,10 @@ struct Resolution {
   Grid block_grid;
   int band_count;
   std::array<Band, 3> bands;  ///< LL alone, or HL, LH and HH.
+  Grid band_grid;             ///< The precincts, as they lie on the bands.
+
+  /// Of a tile's area. The bands' first blocks are left at zero.
+  static Resolution of(const Rect& tile, const ComponentInfo& info, const ComponentCoding& coding, int index);
 };
 
 /// The coefficients of HL (0), LH or HH that interleave into an area of their resolution.
@@ -54,21 +58,11 @@ struct PacketRun {
   bool layer_by_layer;  ///< Otherwise precinct by precinct.
 };
 
-/// What a frame has used of its limits so far.
-struct LayoutTotals {
-  int64_t resolutions = 0;
-  int64_t precincts = 0;
-  int64_t blocks = 0;
-  int64_t ordering_steps = 0;
-
-  void add(const LayoutTotals& more);
-};
-
 class TileLayout {
  public:
-  /// Does nothing if the tile has the shape that it had in the last call, as in most video.
-  void update(const Canvas& canvas, size_t tile, const TileParameters& parameters,
-              LayoutTotals& frame_totals);
+  /// Does nothing if the tile has the shape that it had in the last call, as in most video. The
+  /// tile has to be within the limits that LayoutTotals checks.
+  void update(const Canvas& canvas, size_t tile, const TileParameters& parameters);
 
   std::span<const Resolution> resolutions(size_t component) const {
     return {resolutions_.data() + first_resolutions_[component],
@@ -99,14 +93,13 @@ class TileLayout {
     bool operator==(const Shape&) const = default;
   };
 
-  void build(LayoutTotals frame_totals);
-  void add_resolution(int component, int index, LayoutTotals& frame_totals);
-  void add_precincts(int component, int index, const Rect& cells, Grid band_grid);
+  void build();
+  void add_resolution(int component, int index);
+  void add_precincts(int component, int index);
   BlockRange range_of(const Band& band, Grid block_grid, const Rect& precinct);
 
   Shape shape_;
   Shape wanted_;
-  LayoutTotals totals_;
   std::vector<Resolution> resolutions_;
   std::vector<uint32_t> first_resolutions_;
 };

@@ -116,6 +116,7 @@ void read_cod(ByteReader& in, Source source, TileParameters& parameters) {
   parameters.order = read_progression(in);
   parameters.layers = in.u16();
   expect(parameters.layers > 0, "COD declares no layers");
+  limits::kLayers.check(parameters.layers);
   const uint8_t transform = in.u8();
   if (transform > 1) refuse_part2("a multiple component transform");
   parameters.colour_transform = transform == 1 && parameters.components.size() >= 3;
@@ -172,11 +173,12 @@ void read_canvas(const MarkerSegment& siz, Canvas& canvas) {
   expect(canvas.first_tile.x0 <= image.x0 && canvas.first_tile.y0 <= image.y0 &&
              !canvas.first_tile.clipped(image).empty(),
          "SIZ puts the first tile outside the image's corner");
-  limits::kSide.check(std::max(image.width(), image.height()));
+  limits::check_size(image.size());
   limits::kTiles.check(static_cast<int64_t>(canvas.tile_count()));
 
   const size_t count = in.u16();
-  expect(count > 0 && count <= 16384 && in.left() >= 3 * count, "SIZ has a wrong number of components");
+  expect(count > 0 && in.left() >= 3 * count, "SIZ has a wrong number of components");
+  limits::kComponents.check(static_cast<int64_t>(count));
   canvas.components.resize(count);
   for (ComponentInfo& component : canvas.components) {
     const uint8_t format = in.u8();

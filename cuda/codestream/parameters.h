@@ -36,10 +36,30 @@ struct Canvas {
   int64_t tile_rows() const { return ceil_div(image.y1 - first_tile.y0, first_tile.height()); }
   size_t tile_count() const { return tile_columns() * tile_rows(); }
 
-  Rect tile(size_t index) const {
-    const int64_t column = static_cast<int64_t>(index) % tile_columns();
-    const int64_t row = static_cast<int64_t>(index) / tile_columns();
-    return first_tile.moved(column * first_tile.width(), row * first_tile.height()).clipped(image);
+  Rect all_tiles() const { return {0, 0, tile_columns(), tile_rows()}; }
+
+  /// What some columns and rows of tiles cover.
+  Rect area_of(const Rect& tiles) const {
+    const Size size = first_tile.size();
+    return Rect{tiles.x0 * size.width, tiles.y0 * size.height, tiles.x1 * size.width, tiles.y1 * size.height}
+        .moved(first_tile.x0, first_tile.y0)
+        .clipped(image);
+  }
+
+  Rect place_of(size_t tile) const {
+    const auto index = static_cast<int64_t>(tile);
+    return Rect{0, 0, 1, 1}.moved(index % tile_columns(), index / tile_columns());
+  }
+
+  Rect tile(size_t index) const { return area_of(place_of(index)); }
+
+  /// Calls `body` with the index of each tile in some columns and rows.
+  template <class Body>
+  void for_tiles(const Rect& tiles, const Body& body) const {
+    for (int64_t row = tiles.y0; row < tiles.y1; ++row) {
+      for (int64_t column = tiles.x0; column < tiles.x1; ++column)
+        body(static_cast<size_t>(row * tile_columns() + column));
+    }
   }
 
   Rect component_area(size_t component, int reduce) const {

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "cuda/codestream/totals.h"
+
 namespace cudaj2k {
 namespace {
 
@@ -29,7 +31,7 @@ size_t packet_bytes(Bytes data) {
 
 std::string TileIndex::scan(Header& header, const Rect& wanted) {
   parts_.clear();
-  has_own_parameters_ = false;
+  has_own_parameters_ = has_own_volumes_ = false;
   main_packed_headers_.clear();
   header.packed_headers.append_to(main_packed_headers_);
   std::string damage;
@@ -40,7 +42,6 @@ std::string TileIndex::scan(Header& header, const Rect& wanted) {
 
 /// Goes straight to the wanted tile-parts, and touches no other. Returns false unless TLM proves right.
 bool TileIndex::jump_by_lengths(const Header& header, const Rect& wanted) {
-  const int64_t columns = header.canvas.tile_columns();
   if (!header.packed_headers.empty() || std::cmp_equal(wanted.count(), header.canvas.tile_count()))
     return false;
   int64_t first_parts = 0;
@@ -48,7 +49,7 @@ bool TileIndex::jump_by_lengths(const Header& header, const Rect& wanted) {
     ByteReader rest(header.tile_parts, "TLM");
     for (const auto [tile, length] : header.tile_part_lengths) {
       const Bytes part = rest.take(length);
-      if (Rect{0, 0, 1, 1}.moved(tile % columns, tile / columns).clipped(wanted).empty()) continue;
+      if (header.canvas.place_of(tile).clipped(wanted).empty()) continue;
       if (read_part(header, part) != length || parts_.back().tile != tile) return false;
       first_parts += part[kSotBytes - 2] == 0 ? 1 : 0;
     }
@@ -97,12 +98,25 @@ size_t TileIndex::read_part(const Header& header, Bytes rest) {
   while (in.left() > 0 && !in.at(kSod)) {
     const uint16_t marker = next_segment(in).marker;
     has_own_parameters_ = has_own_parameters_ || marker == kCod || marker == kCoc;
+    has_own_volumes_ = has_own_volumes_ || marker == kPoc;
   }
   const Bytes part_header = content.first(content.size() - in.left());
   if (in.left() > 0) in.u16();
   const Bytes body = length == 0 ? in.rest().first(packet_bytes(in.rest())) : in.rest();
   parts_.push_back({tile, part_header, body, {}});
   return length == 0 ? rest.size() : length;
+}
+
+void TileIndex::check_limits(const Header& header, const Rect& tiles) {
+  const Canvas& canvas = header.canvas;
+  LayoutTotals totals;
+  if (has_own_parameters_ || has_own_volumes_) {
+    canvas.for_tiles(tiles, [&](size_t tile) {
+      totals.add(canvas, canvas.place_of(tile), *open(header, tile).parameters);
+    });
+  } else {
+    totals.add(canvas, tiles, header.defaults);
+  }
 }
 
 const TileData& TileIndex::open(const Header& header, size_t tile) {

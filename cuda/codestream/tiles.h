@@ -30,6 +30,9 @@ class TileIndex {
   /// Whether a tile that was found has a COD or COC of its own.
   bool has_own_parameters() const { return has_own_parameters_; }
 
+  /// Throws if some of the tiles that were scanned are, together, past a limit.
+  void check_limits(const Header& header, const Rect& tiles);
+
   /// Valid until the next call. A tile that the stream lacks has no bodies.
   const TileData& open(const Header& header, size_t tile);
 
@@ -51,6 +54,7 @@ class TileIndex {
 
   std::vector<Part> parts_;
   bool has_own_parameters_ = false;
+  bool has_own_volumes_ = false;
   std::vector<uint8_t> main_packed_headers_;
   TileData tile_;
   TileParameters own_parameters_;

@@ -40,7 +40,8 @@ Grid block_grid(Size size) {
 Canvas canvas_of(const SourceFormat& format, Size tiles) {
   require(format.size.width > 0 && format.size.height > 0 && tiles.width >= 0 && tiles.height >= 0,
           "a size must be positive");
-  limits::kSide.check(std::max(format.size.width, format.size.height));
+  limits::check_size(format.size);
+  limits::kComponents.check(std::ssize(format.components));
   Canvas canvas{.profile = 0,
                 .image = {0, 0, format.size.width, format.size.height},
                 .first_tile = {},
@@ -53,6 +54,7 @@ Canvas canvas_of(const SourceFormat& format, Size tiles) {
     limits::kDepth.check(component.info.depth);
     canvas.components.push_back(component.info);
   }
+  limits::kSamples.check(canvas.samples());
   return canvas;
 }
 

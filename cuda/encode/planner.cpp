@@ -1,5 +1,6 @@
 #include "cuda/encode/planner.h"
 
+#include "cuda/codestream/totals.h"
 #include "cuda/encode/quantiser.h"
 #include "cuda/plan/bands.h"
 
@@ -217,10 +218,10 @@ void list_steps(const Coding& coding, bool coded, std::vector<BandStep>& steps) 
 }
 
 size_t Planner::lay_out(const Coding& coding) {
+  LayoutTotals().add(coding.canvas(), coding.canvas().all_tiles(), coding.parameters());
   layouts_.resize(coding.canvas().tile_count());
-  LayoutTotals totals;
   for (size_t tile = 0; tile < layouts_.size(); ++tile)
-    layouts_[tile].update(coding.canvas(), tile, coding.parameters(), totals);
+    layouts_[tile].update(coding.canvas(), tile, coding.parameters());
   return coding.head_size() + empty_stream_size(layouts_, packet_options(coding));
 }
 

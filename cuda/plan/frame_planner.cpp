@@ -30,12 +30,10 @@ std::string FramePlanner::plan(const FrameInput& input, const Selection& selecti
   if (selection.is_everything() && !output.layout->shrinks) bring(jobs.input, input, input.bytes);
 
   layouts_.resize(header_.canvas.tile_count());
-  totals_ = {};
   const Rect needed = needed_tiles(view.reduce).clipped(nearby);
-  for (int64_t row = needed.y0; row < needed.y1; ++row) {
-    for (int64_t column = needed.x0; column < needed.x1; ++column)
-      plan_tile(row * header_.canvas.tile_columns() + column, input, view.reduce, selection.max_layers, jobs);
-  }
+  tiles_.check_limits(header_, needed);
+  header_.canvas.for_tiles(
+      needed, [&](size_t tile) { plan_tile(tile, input, view.reduce, selection.max_layers, jobs); });
   return std::move(damage_);
 }
 
@@ -64,12 +62,9 @@ Rect FramePlanner::needed_tiles(int reduce) const {
 
 int FramePlanner::fewest_levels_in(const Rect& tiles) {
   int levels = kMaxLevels;
-  for (int64_t row = tiles.y0; row < tiles.y1; ++row) {
-    for (int64_t column = tiles.x0; column < tiles.x1; ++column)
-      levels = std::min(
-          levels,
-          fewest_levels(*tiles_.open(header_, row * header_.canvas.tile_columns() + column).parameters));
-  }
+  header_.canvas.for_tiles(tiles, [&](size_t tile) {
+    levels = std::min(levels, fewest_levels(*tiles_.open(header_, tile).parameters));
+  });
   return levels;
 }
 
@@ -84,7 +79,7 @@ void FramePlanner::plan_tile(size_t index, const FrameInput& input, int reduce, 
   if (const int levels = fewest_levels(parameters); reduce > levels)
     throw Error(Fault::unsupported, "reduce is ", reduce, " but the stream has only ", levels,
                 " wavelet levels");
-  layouts_[index].update(header_.canvas, index, parameters, totals_);
+  layouts_[index].update(header_.canvas, index, parameters);
   windows_.update(layouts_[index], parameters, pixels_.needed(), reduce);
   const int layers = max_layers > 0 ? std::min(max_layers, parameters.layers) : parameters.layers;
   try {

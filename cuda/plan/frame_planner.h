@@ -25,7 +25,6 @@ class FramePlanner {
   Header header_;
   TileIndex tiles_;
   std::vector<TileLayout> layouts_;
-  LayoutTotals totals_;
   TileWindows windows_;
   PacketReader packets_;
   PixelPlanner pixels_;

@@ -13,7 +13,7 @@ Rect window_of(const Rect& pixels, const Rect& region, int reduce) {
 
 void check_limits(const Header& header, const View& view, Size picture) {
   header.check_decodable();
-  limits::kSide.check(std::max(picture.width, picture.height));
+  limits::check_size(picture);
   int64_t decoded = 0;
   for (int c = 0; c < std::ssize(header.canvas.components); ++c) decoded += samples_in(header, view, c);
   limits::kSamples.check(decoded);

@@ -87,7 +87,7 @@ TensorRecipe::Channel range_for(const Source& source, const Format& format, int 
 void Format::check() const {
   require(size.width > 0 && size.height > 0, "the tensor's width and height must not be zero");
   require(channels == 1 || channels == 3 || channels == 4, "a tensor has 1, 3 or 4 channels, not ", channels);
-  limits::kSide.check(std::max(size.width, size.height));
+  limits::check_size(size);
   limits::kSamples.check(size.width * size.height * channels);
   require(is_integer(element) == (normalisation == Normalisation::integer), name_of(element),
           is_integer(element) ? " needs" : " does not go with", " the integer normalization");

@@ -22,10 +22,6 @@ const TileParameters& as_ht(const TileParameters& source, TileParameters& result
   return result;
 }
 
-void refuse_if(std::string_view damage) {
-  if (!damage.empty()) throw Error(Fault::damaged, damage);
-}
-
 }  // namespace
 
 std::span<const encode::BandStep> recoding_steps() {
@@ -40,9 +36,9 @@ std::span<const encode::BandStep> recoding_steps() {
 
 std::vector<uint8_t> Recoder::plan(Header& header, const FrameInput& input, JobLists& reading,
                                    encode::StreamJobs& writing) {
-  header.check_decodable();
   limits::kSamples.check(header.canvas.samples());
-  const size_t tiles = find_tiles(header);
+  source_.begin(header, header.canvas.all_tiles());
+  const size_t tiles = header.canvas.tile_count();
   layouts_.resize(tiles);
   tiles_.resize(tiles);
   blocks_.clear();
@@ -71,31 +67,14 @@ std::vector<uint8_t> Recoder::plan(Header& header, const FrameInput& input, JobL
 
 std::string Recoder::find_damage(Header& header, Bytes frame) {
   try {
-    header.check_decodable();
-    const size_t tiles = find_tiles(header);
-    for (size_t tile = 0; tile < tiles; ++tile) read_packets(header, tile, index_.open(header, tile), frame);
-  } catch (const Error& error) {
-    if (error.fault() == Fault::damaged) return error.what();
+    return source_.find_damage(header, header.canvas.all_tiles(), frame);
+  } catch (const Error&) {
+    return {};  // What we could not decode may still pass through.
   }
-  return {};
-}
-
-size_t Recoder::find_tiles(Header& header) {
-  refuse_if(index_.scan(header, header.canvas.tiles_of(header.canvas.image)));
-  source_layouts_.resize(header.canvas.tile_count());
-  totals_ = {};
-  return source_layouts_.size();
-}
-
-void Recoder::read_packets(const Header& header, size_t index, const TileData& data, Bytes frame) {
-  TileLayout& layout = source_layouts_[index];
-  layout.update(header.canvas, index, *data.parameters, totals_[0]);
-  everything_.assign(layout.resolution_count(), {0, 0, header.canvas.image.x1, header.canvas.image.y1});
-  packets_.read(layout, data, frame, {everything_, data.parameters->layers});
 }
 
 void Recoder::read_tile(const Header& header, size_t index, const FrameInput& input, JobLists& reading) {
-  const TileData& data = index_.open(header, index);
+  const TileData& data = source_.read(header, index, input.bytes);
   const TileParameters& source = *data.parameters;
   const TileParameters& target = data.parameters == &header.defaults ? defaults_ : as_ht(source, own_);
   tiles_[index] = {target.order,
@@ -103,19 +82,18 @@ void Recoder::read_tile(const Header& header, size_t index, const FrameInput& in
   if (!tiles_[index].markers.empty()) capabilities_.add_tile(own_);
   has_plt_ = has_plt_ || !data.packet_lengths.empty();
 
-  read_packets(header, index, data, input.bytes);
-  layouts_[index].update(header.canvas, index, target, totals_[1]);
+  layouts_[index].update(header.canvas, index, target);
 
-  BlockPlanner planner(packets_, input, reading);
+  BlockPlanner planner(source_.packets(), input, reading);
   for (size_t c = 0; c < source.components.size(); ++c) {
-    for (int r = 0; const Resolution& resolution : source_layouts_[index].resolutions(c)) {
+    for (int r = 0; const Resolution& resolution : source_.layout(index).resolutions(c)) {
       for (int band = 0; band < resolution.band_count; ++band)
         add_band(resolution, band, BandCoding::of(source.components[c], r, band), planner, input.index,
                  reading);
       ++r;
     }
   }
-  if (planner.damage() != nullptr) refuse_if(planner.damage());
+  expect(planner.damage() == nullptr, planner.damage());
 }
 
 void Recoder::add_band(const Resolution& resolution, int band_index, const BandCoding& coding,
@@ -127,7 +105,7 @@ void Recoder::add_band(const Resolution& resolution, int band_index, const BandC
   uint32_t index = band.first_block;
   for (int64_t y = band.blocks.y0; y < band.blocks.y1; ++y) {
     for (int64_t x = band.blocks.x0; x < band.blocks.x1; ++x) {
-      const CodeBlock& block = packets_.block(index++);
+      const CodeBlock& block = source_.packets().block(index++);
       encode::BlockJob& job = blocks_.emplace_back();
       if (block.first_chunk == 0) continue;
       const Rect area = resolution.block_grid.cell(x, y).clipped(band.area);

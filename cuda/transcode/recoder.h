@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cuda/codestream/header_writer.h"
+#include "cuda/codestream/tile_reader.h"
 #include "cuda/encode/stream_jobs.h"
 #include "cuda/plan/block_planner.h"
 
@@ -29,20 +30,14 @@ class Recoder {
     std::vector<uint8_t> markers;  ///< If it has parameters of its own.
   };
 
-  size_t find_tiles(Header& header);
-  void read_packets(const Header& header, size_t index, const TileData& data, Bytes frame);
   void read_tile(const Header& header, size_t index, const FrameInput& input, JobLists& reading);
   void add_band(const Resolution& resolution, int band, const BandCoding& coding, BlockPlanner& planner,
                 uint16_t frame, JobLists& reading);
   static encode::BlockJob recode(MqBlockJob& source, int magnitude_bits, JobLists& reading);
 
-  TileIndex index_;
-  PacketReader packets_;
-  std::vector<TileLayout> source_layouts_;
+  TileReader source_;
   std::vector<TileLayout> layouts_;
   std::vector<Tile> tiles_;
-  std::array<LayoutTotals, 2> totals_;
-  std::vector<Rect> everything_;
   TileParameters defaults_;
   TileParameters own_;
   HtCapabilities capabilities_;

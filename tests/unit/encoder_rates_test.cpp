@@ -92,8 +92,7 @@ std::pair<int, int> count_layered_blocks(const Data& frame) {
   TileIndex tiles;
   tiles.scan(header, {0, 0, 1, 1});
   TileLayout layout;
-  LayoutTotals totals;
-  layout.update(header.canvas, 0, header.defaults, totals);
+  layout.update(header.canvas, 0, header.defaults);
   const std::vector<Rect> everything(layout.resolution_count(), header.canvas.image);
   std::array<PacketReader, 2> readers;
   readers[0].read(layout, tiles.open(header, 0), frame, {everything, header.defaults.layers - 1});
