@@ -4,13 +4,17 @@
 #include "cinema/outputs.h"
 #include "cinema/properties.h"
 #include "gst/callbacks.h"
+#include "gst/stats.h"
 
 GST_DEBUG_CATEGORY(cudaj2k_debug);
 
 namespace cudaj2k::cinema {
 namespace {
 
+constexpr guint kStats = 64;  // Beyond the ids of Properties.
+
 struct State {
+  Meter meter;
   Properties properties;
   std::optional<Outputs> outputs;
 };
@@ -54,7 +58,7 @@ bool open(GstElement* element) {
     const auto composition = std::make_shared<Composition>(choices);
     for (const std::string& warning : composition->warnings)
       GST_ELEMENT_WARNING(element, STREAM, DEMUX, ("%s", warning.c_str()), (nullptr));
-    state_of(element).outputs.emplace(GST_BIN(element), composition, choices.eye);
+    state_of(element).outputs.emplace(GST_BIN(element), composition, choices.eye, state_of(element).meter);
     return true;
   } catch (const std::exception& error) {
     g_autofree char* cause = g_utf8_make_valid(error.what(), -1);
@@ -79,6 +83,7 @@ void cinema_source_class_init(CudaJ2kCinemaSrcClass* klass) {
     state_of(self).properties.set(id, value);
   };
   object->get_property = [](GObject* self, guint id, GValue* value, GParamSpec*) {
+    if (id == kStats) g_value_take_boxed(value, basic_stats(state_of(self).meter.statistics()));
     state_of(self).properties.get(id, value);
   };
   object->finalize = [](GObject* self) {
@@ -86,6 +91,8 @@ void cinema_source_class_init(CudaJ2kCinemaSrcClass* klass) {
     G_OBJECT_CLASS(cinema_source_parent_class)->finalize(self);
   };
   Properties::install(object);
+  install_stats(object, kStats,
+                "Frames of the picture, errors, and the seconds spent on reading picture and sound");
   GstElementClass* element = GST_ELEMENT_CLASS(klass);
   element->change_state = change_state;
   gst_element_class_set_static_metadata(
@@ -100,6 +107,7 @@ void cinema_source_class_init(CudaJ2kCinemaSrcClass* klass) {
 
 void cinema_source_init(CudaJ2kCinemaSrc* self) {
   self->state = new State;
+  self->state->meter.time_phases(true);
   gst_bin_set_suppressed_flags(&self->parent, GST_ELEMENT_FLAG_SOURCE);
   GST_OBJECT_FLAG_SET(self, GST_ELEMENT_FLAG_SOURCE);
 }

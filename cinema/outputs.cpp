@@ -32,7 +32,8 @@ void send_title(GstElement* source, const std::string& title) {
 
 }  // namespace
 
-Outputs::Outputs(GstBin* bin, const std::shared_ptr<Composition>& composition, Eye eye) : bin_(bin) {
+Outputs::Outputs(GstBin* bin, const std::shared_ptr<Composition>& composition, Eye eye, Meter& meter)
+    : bin_(bin), meter_(meter) {
   std::unique_ptr<Stream> picture =
       composition->picture.length() > 0 ? picture_stream(composition, eye) : nullptr;
   std::unique_ptr<Stream> sound = composition->sound.length() > 0 ? sound_stream(composition) : nullptr;
@@ -61,7 +62,7 @@ void Outputs::make(Output& output, GstStreamType type, std::unique_ptr<Stream> s
   output.stream = stream.get();
   output.description = gst_stream_new(nullptr, stream->first_caps().get(), type, GST_STREAM_FLAG_SELECT);
   gst_stream_collection_add_stream(collection_.get(), output.description);
-  output.source = new_stream_source(std::move(stream));
+  output.source = new_stream_source(std::move(stream), meter_);
   gst_object_set_name(GST_OBJECT(output.source), name);
   gst_bin_add(bin_, output.source);
   wait_for_player(output.source);

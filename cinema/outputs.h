@@ -5,13 +5,14 @@
 #include <mutex>
 
 #include "cinema/streams.h"
+#include "cuda/device/meter.h"
 
 namespace cudaj2k::cinema {
 
 class Outputs {
  public:
   /// Adds the sources and the pads, and removes them at its end. The bin does not run meanwhile.
-  Outputs(GstBin* bin, const std::shared_ptr<Composition>& composition, Eye eye);
+  Outputs(GstBin* bin, const std::shared_ptr<Composition>& composition, Eye eye, Meter& meter);
   Outputs(const Outputs&) = delete;
   Outputs& operator=(const Outputs&) = delete;
   ~Outputs();
@@ -33,6 +34,7 @@ class Outputs {
   bool start_stream(GstPad* pad) const;
 
   GstBin* bin_;
+  Meter& meter_;
   std::array<Output, 2> outputs_;
   Ref<GstStreamCollection> collection_{gst_stream_collection_new(nullptr)};
   guint group_ = gst_util_group_id_next();

@@ -10,6 +10,7 @@ namespace {
 struct CudaJ2kCinemaStream {
   GstBaseSrc parent;
   Stream* stream;
+  Meter* meter;
   GstCaps* first_caps;
 };
 
@@ -65,10 +66,23 @@ GstFlowReturn send(GstBaseSrc* source, Stream::Step step, GstBuffer** buffer) {
   return GST_FLOW_OK;
 }
 
+Stream::Step metered_step(Stream& stream, Meter& meter) {
+  PhaseClock clock(meter);
+  clock.enter(Phase::parse);
+  Stream::Step step = stream.step();
+  clock.enter(Phase::none);
+  if (step.buffers.empty()) {
+    meter.count_error();
+  } else if (gst_structure_has_name(gst_caps_get_structure(step.caps, 0), "image/x-jpc")) {
+    meter.count_frame();
+  }
+  return step;
+}
+
 GstFlowReturn create(GstBaseSrc* source, guint64 /*offset*/, guint /*size*/, GstBuffer** buffer) {
   return guarded(source, GST_FLOW_ERROR, [&] {
     for (Stream& stream = *self_of(source).stream; !stream.at_end();) {
-      Stream::Step step = stream.step();
+      Stream::Step step = metered_step(stream, *self_of(source).meter);
       if (!step.buffers.empty()) return send(source, std::move(step), buffer);
       GST_ELEMENT_WARNING(source, STREAM, DEMUX, ("A frame is left out, as its track file is damaged there"),
                           (nullptr));
@@ -123,10 +137,11 @@ void stream_source_init(CudaJ2kCinemaStream* self) {
 
 }  // namespace
 
-GstElement* new_stream_source(std::unique_ptr<Stream> stream) {
+GstElement* new_stream_source(std::unique_ptr<Stream> stream, Meter& meter) {
   Ref<GstCaps> caps = stream->first_caps();
   void* source = g_object_new(stream_source_get_type(), nullptr);
   self_of(source).stream = stream.release();
+  self_of(source).meter = &meter;
   self_of(source).first_caps = caps.release();
   return GST_ELEMENT(source);
 }

@@ -1,9 +1,9 @@
 #include "cuda/batch.h"
 
-#include <chrono>
 #include <cstring>
 #include <utility>
 
+#include "cuda/device/staging.h"
 #include "cuda/plan/mq_order.h"
 #include "kernels/kernels.h"
 
@@ -38,27 +38,26 @@ BatchDecoder::BatchDecoder(std::shared_ptr<Device> device, uint32_t parallel_war
       scratch_(std::move(scratch)),
       queue_(device_->create_queue()) {}
 
-void BatchDecoder::decode(std::span<DecodeTask* const> tasks, bool urgent, StageTimes* times) {
+void BatchDecoder::decode(std::span<DecodeTask* const> tasks, bool urgent) {
   urgent_ = urgent;
-  times_ = times;
   run_guarded(tasks, *queue_, [&] { run(tasks); });
 }
 
 void BatchDecoder::run(std::span<DecodeTask* const> tasks) {
   place_frames(tasks);
-  lap(nullptr);
+  queue_->enter(Phase::upload);
   raw_.upload(*device_, *queue_);
   const bool uploaded = upload_early();
-  lap(&StageTimes::upload);
+  queue_->enter(Phase::parse);
   plan();
+  queue_->enter(Phase::upload);
   const DeviceJobs jobs = upload_jobs();
   if (!uploaded) input_.upload(jobs_.input, *device_, *queue_);
-  lap(&StageTimes::upload);
+  queue_->enter(Phase::blocks);
   decode_ht_streams(jobs);
   decode_mq_streams(jobs);
   reconstruct(jobs);
-  download();
-  queue_->finish(urgent_);
+  finish_with_pictures();
   for (size_t i = 0; i < frames_.size(); ++i) {
     std::string& damage = frames_[i].task.outcome.damage;
     if (reinterpret_cast<const uint32_t*>(status_.data())[i] != 0 && damage.empty())
@@ -66,23 +65,17 @@ void BatchDecoder::run(std::span<DecodeTask* const> tasks) {
   }
 }
 
-void BatchDecoder::lap(double StageTimes::* stage) {
-  if (times_ == nullptr) return;
-  const double seconds = queue_->lap();
-  if (stage != nullptr) times_->*stage += seconds;
-}
-
 void BatchDecoder::place_frames(std::span<DecodeTask* const> tasks) {
   frames_.clear();
   raw_.clear();
-  size_t picture_bytes = 0;
+  picture_bytes_ = 0;
   for (DecodeTask* task : tasks) {
     task->outcome = {};
-    frames_.push_back({*task, picture_bytes});
+    frames_.push_back({*task, picture_bytes_});
     raw_.add(task->request.raw);
-    if (is_downloaded(task->request)) picture_bytes += ListUploader::padded(task->request.layout->bytes);
+    if (is_downloaded(task->request)) picture_bytes_ += ListUploader::padded(task->request.layout->bytes);
   }
-  pictures_.fit(*device_, picture_bytes);
+  pictures_.fit(*device_, picture_bytes_);
   std::memset(status_.fit(*device_, tasks.size() * sizeof(uint32_t)), 0, tasks.size() * sizeof(uint32_t));
 }
 
@@ -100,7 +93,6 @@ bool BatchDecoder::upload_early() {
 }
 
 void BatchDecoder::plan() {
-  const auto start = std::chrono::steady_clock::now();
   jobs_.clear();
   for (size_t i = 0; i < frames_.size(); ++i) {
     const JobLists::Mark mark = jobs_.mark();
@@ -113,10 +105,6 @@ void BatchDecoder::plan() {
   }
   order_mq_blocks(jobs_, busy_lanes(*device_, urgent_, jobs_.mq_blocks.size(), parallel_warps_));
   jobs_.cut_strips(parallel_warps_, urgent_);
-  if (times_ != nullptr) {
-    times_->parse += std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-    times_->frames += frames_.size();
-  }
   work_.fit(*device_, jobs_.work_bytes);
 }
 
@@ -155,33 +143,32 @@ void BatchDecoder::decode_ht_streams(const DeviceJobs& jobs) {
   const int lanes = busy_lanes(*device_, urgent_, blocks, parallel_warps_ / 3 + 1);
   queue_->launch(ht::QuadKernel{{}, jobs.ht_blocks, blocks, lanes, memory, jobs.ht_tables},
                  ceil_div(blocks, lanes));
-  lap(&StageTimes::quads);
   if (refined > 0) {
     queue_->launch(ht::RefinementKernel{{}, jobs.ht_blocks, jobs.refined_blocks, refined, memory},
                    ceil_div(refined, kLanes));
-    lap(&StageTimes::refinement);
   }
 }
 
 void BatchDecoder::decode_mq_streams(const DeviceJobs& jobs) {
   if (jobs_.mq_blocks.empty()) return;
   mq_.decode_passes(block_memory(jobs, nullptr), *queue_);
-  lap(&StageTimes::mq_passes);
   // Batches differ much in how long this takes, and a slow one must not hold its turn with the shared
   // scratch.
   if (!urgent_) queue_->finish(false);
 }
 
 void BatchDecoder::reconstruct(const DeviceJobs& jobs) {
+  queue_->enter(Phase::none);
   const std::scoped_lock lock(scratch_->enqueuing);
   queue_->wait_for(scratch_->last_use);
   if (jobs_.scratch_bytes > scratch_->planes.size())
     queue_->finish(urgent_);  // Growing frees what others were using.
   const BlockMemory memory = block_memory(jobs, scratch_->planes.fit(*device_, jobs_.scratch_bytes));
+  queue_->enter(Phase::blocks);
   if (!jobs_.ht_blocks.empty())
     queue_->launch(ht::SampleKernel{{}, jobs.ht_blocks, memory}, jobs_.ht_blocks.size());
   if (!jobs_.mq_blocks.empty()) mq_.write_samples(memory, *queue_);
-  lap(&StageTimes::samples);
+  queue_->enter(Phase::wavelet);
   synthesise(jobs);
   queue_->signal(scratch_->last_use);
 }
@@ -193,11 +180,9 @@ void BatchDecoder::synthesise(const DeviceJobs& jobs) {
   const auto first_to_picture = std::ranges::partition_point(
       jobs_.launches, [](const Launch& next) { return next.stage.kind == Stage::Kind::to_plane; });
   std::for_each(jobs_.launches.begin(), first_to_picture, launch);
-  lap(&StageTimes::lower_levels);
   // A pool hands a picture out again while its last reader may still be queued on the memory's stream.
   queue_->wait_for_streams(frames_, [](const Frame& frame) { return frame.task.request.picture_stream; });
   std::for_each(first_to_picture, jobs_.launches.end(), launch);
-  lap(&StageTimes::last_level);
 }
 
 Kernel BatchDecoder::picture_kernel(const Launch& launch, const DeviceJobs& jobs) const {
@@ -220,16 +205,28 @@ Kernel BatchDecoder::picture_kernel(const Launch& launch, const DeviceJobs& jobs
   });
 }
 
-void BatchDecoder::download() {
-  for (const Frame& frame : frames_) {
-    const DecodeRequest& request = frame.task.request;
-    if (!is_downloaded(request) || frame.task.outcome.error) continue;
-    for (const PicturePlane& plane : request.layout->planes) {
-      queue_->download(request.picture + plane.offset, pictures_.data() + frame.picture_offset + plane.offset,
-                       plane.pitch, plane.row_bytes, plane.rows);
+/// Small pictures come back together, which costs less than a transfer for each plane.
+void BatchDecoder::finish_with_pictures() {
+  constexpr size_t kSmallPicture = 128 << 10;
+  const auto for_planes = [&](const uint8_t* from, const auto& copy) {
+    for (const Frame& frame : frames_) {
+      const DecodeRequest& request = frame.task.request;
+      if (!is_downloaded(request) || frame.task.outcome.error) continue;
+      for (const PicturePlane& plane : request.layout->planes)
+        copy(request.picture + plane.offset, from + frame.picture_offset + plane.offset, plane.pitch,
+             plane.row_bytes, plane.rows);
     }
+  };
+  if (picture_bytes_ != 0) queue_->enter(Phase::download);
+  if (picture_bytes_ == 0 || picture_bytes_ > kSmallPicture * frames_.size()) {
+    for_planes(pictures_.data(), std::bind_front(&Queue::download, queue_.get()));
+    queue_->finish(urgent_);
+    return;
   }
-  lap(&StageTimes::download);
+  queue_->download(small_pictures_.fit(*device_, picture_bytes_), pictures_.data(), picture_bytes_,
+                   picture_bytes_, 1);
+  queue_->finish(urgent_);
+  for_planes(small_pictures_.data(), copy_rows);
 }
 
 }  // namespace cudaj2k

@@ -36,8 +36,8 @@ class BatchDecoder {
                std::shared_ptr<SharedScratch> scratch = std::make_shared<SharedScratch>());
 
   /// Gives every task an outcome; a bad frame fails alone. If `urgent`, it trades efficiency for returning
-  /// sooner. With `times`, it runs the stages one at a time and adds what each took.
-  void decode(std::span<DecodeTask* const> tasks, bool urgent, StageTimes* times = nullptr);
+  /// sooner.
+  void decode(std::span<DecodeTask* const> tasks, bool urgent);
 
  private:
   struct Frame {
@@ -77,8 +77,7 @@ class BatchDecoder {
   void reconstruct(const DeviceJobs& jobs);
   void synthesise(const DeviceJobs& jobs);
   Kernel picture_kernel(const Launch& launch, const DeviceJobs& jobs) const;
-  void download();
-  void lap(double StageTimes::* stage);
+  void finish_with_pictures();
 
   std::shared_ptr<Device> device_;
   uint32_t parallel_warps_;
@@ -86,8 +85,8 @@ class BatchDecoder {
   RawPlanner raw_planner_;
   JobLists jobs_;
   std::vector<Frame> frames_;
+  size_t picture_bytes_ = 0;  ///< Of pictures_.
   bool urgent_ = false;
-  StageTimes* times_ = nullptr;
 
   Uploader input_;
   PictureUploader raw_;
@@ -96,6 +95,7 @@ class BatchDecoder {
   Buffer work_{Space::device};
   std::shared_ptr<SharedScratch> scratch_;
   Buffer pictures_{Space::device};
+  Buffer small_pictures_{Space::pinned};
   Buffer status_{Space::pinned};  ///< Kernels write it only for a damaged block, so it needs no copy.
   std::unique_ptr<Queue> queue_;
 };

@@ -20,9 +20,9 @@ Decoder::RunnerMaker batch_decoders(const std::shared_ptr<Device>& device) {
 }  // namespace
 
 Decoder::Decoder(const std::shared_ptr<Device>& device)
-    : Scheduler(device->is_gpu(), device->capacity(), batch_decoders(device)) {}
+    : Scheduler(*device, device->capacity(), batch_decoders(device)) {}
 
-size_t Decoder::prepare(size_t picture_bytes, FrameCost cost, bool on_device) {
+size_t Decoder::prepare(size_t picture_bytes, FrameCost cost, bool on_device, size_t more_pictures) {
   const Capacity& device = capacity();
   const size_t samples = std::max<size_t>(cost.samples, 1);
   size_t workers = device.queues;
@@ -30,16 +30,22 @@ size_t Decoder::prepare(size_t picture_bytes, FrameCost cost, bool on_device) {
   // A batch of Part 1 frames lasts as long as its longest block, so speed takes many more of them in flight.
   if (cost.serial && on_gpu())
     batch = std::min(std::max(batch, 2 * device.least_batch), device.largest_batch);
-  if (on_gpu() && !on_device) {
+  const bool downloads = on_gpu() && !on_device;
+  if (downloads) {
     // The bus limits downloads long before the kernels do, and each frame in flight pins host memory.
     if (!cost.serial) workers /= 2;
     batch = std::clamp<size_t>(device.batch_samples / samples, cost.serial ? 2 : 1, batch);
   }
-  const size_t budget = cost.serial ? device.memory : std::min(device.memory, kMostHtMemory);
-  return fit(workers, batch, samples, budget, [&](size_t busy, size_t frames) {
-    return depth(busy, frames) * picture_bytes +
-           frames * (busy * cost.work + std::min(busy, device.streaming_batches) * cost.scratch);
-  });
+  const Footprint picture = downloads ? Footprint{.host = picture_bytes} : Footprint{.device = picture_bytes};
+  return fit({.workers = workers,
+              .batch = batch,
+              .frame_samples = samples,
+              .most_useful = cost.serial ? SIZE_MAX : kMostHtMemory,
+              .frame = picture + Footprint{cost.device_input, cost.input + cost.lists},
+              .beside_frames = picture * more_pictures,
+              .work = {cost.work + cost.lists + (downloads ? picture_bytes : 0),
+                       on_gpu() ? std::min(cost.input, cost.work) + cost.lists : 0},
+              .shared = cost.scratch});
 }
 
 }  // namespace cudaj2k

@@ -11,8 +11,9 @@ class Decoder : public Scheduler<DecodeRequest, DecodeOutcome> {
   explicit Decoder(const std::shared_ptr<Device>& device);
 
   /// Fits the workers to frames like this within the device's memory, and returns how many frames in flight
-  /// keep them busy. Call it with none in flight.
-  size_t prepare(size_t picture_bytes, FrameCost cost, bool on_device);
+  /// keep them busy. Call it with none in flight. The caller fills `more_pictures` beside theirs. Throws if
+  /// the budget is too small.
+  size_t prepare(size_t picture_bytes, FrameCost cost, bool on_device, size_t more_pictures = 0);
 };
 
 }  // namespace cudaj2k

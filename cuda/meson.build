@@ -17,6 +17,8 @@ engine_sources = files(
   'components.cpp',
   'decoder.cpp',
   'device/cpu_device.cpp',
+  'device/device.cpp',
+  'device/meter.cpp',
   'device/staging.cpp',
   'device/thread_pool.cpp',
   'encode/batch.cpp',
@@ -83,7 +85,7 @@ if have_cuda
     gencode += '-gencode=arch=compute_@0@,code=sm_@0@'.format(architecture)
   endforeach
 
-  engine_sources += files('device/cuda_device.cpp')
+  engine_sources += files('device/cuda_device.cpp', 'device/cuda_queue.cpp')
   engine_sources += custom_target('cuda_launch',
     input: 'device/cuda_launch.cu',
     output: 'cuda_launch.o',

@@ -37,11 +37,4 @@ struct DecodeOutcome {
   std::string damage;          ///< If not empty, why the picture is incomplete.
 };
 
-/// Seconds spent in each stage.
-struct StageTimes {
-  double parse = 0, upload = 0, quads = 0, refinement = 0, mq_passes = 0, samples = 0, lower_levels = 0,
-         last_level = 0, download = 0;
-  size_t frames = 0;
-};
-
 }  // namespace cudaj2k

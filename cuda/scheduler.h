@@ -5,9 +5,12 @@
 #include <condition_variable>
 #include <memory>
 #include <mutex>
+#include <shared_mutex>
 #include <thread>
+#include <utility>
 #include <vector>
 
+#include "cuda/fitting.h"
 #include "cuda/task.h"
 
 namespace cudaj2k {
@@ -26,8 +29,9 @@ class Scheduler {
   using Runner = std::function<void(std::span<Task<Request, Outcome>* const>, bool urgent)>;
   using RunnerMaker = std::function<Runner(size_t worker)>;
 
-  Scheduler(bool on_gpu, const Capacity& capacity, RunnerMaker make_runner)
-      : on_gpu_(on_gpu),
+  Scheduler(const Device& device, const Capacity& capacity, RunnerMaker make_runner)
+      : on_gpu_(device.is_gpu()),
+        meter_(device.meter()),
         capacity_(capacity),
         make_runner_(std::move(make_runner)),
         worker_limit_(capacity.queues),
@@ -37,7 +41,11 @@ class Scheduler {
   Scheduler& operator=(const Scheduler&) = delete;
 
   /// Waits for the batches that have started.
-  ~Scheduler() { discard(); }
+  ~Scheduler() {
+    discard();
+    limit(0, 0);
+    meter_->give_back(reserved_);
+  }
 
   /// For fewer than kMaxInFlight frames in flight.
   void submit(Request request) {
@@ -89,13 +97,23 @@ class Scheduler {
   const Capacity& capacity() const { return capacity_; }
   bool on_gpu() const { return on_gpu_; }
 
-  /// Shrinks the batches, and then the workers, until `memory(workers, batch)` fits the budget. Returns how
-  /// many frames in flight keep them busy. Call it with none in flight.
-  template <class Memory>
-  size_t fit(size_t workers, size_t batch, size_t frame_samples, size_t budget, const Memory& memory) {
-    while (memory(workers, batch) > budget && workers * batch > 1) --(batch > 1 ? batch : workers);
-    limit(workers, batch * frame_samples);
-    return memory(workers, batch) > budget ? 1 : depth(workers, batch);
+  Meter& meter() const { return *meter_; }
+
+  /// Shrinks the batches, and then the workers, until they fit the memory. Returns how many frames in flight
+  /// keep them busy. Call it with none in flight. Throws if the budget has no room for one.
+  size_t fit(const Demand& demand) {
+    const Fitting fitting = fit_demand(demand, capacity_, *meter_);
+    limit(fitting.workers, fitting.batch * demand.frame_samples);
+    reserve(fitting.for_frames);
+    return fitting.depth;
+  }
+
+  /// Sets some of the budget aside for the frames in flight, while there are none.
+  void reserve(Footprint bytes) {
+    meter_->give_back(std::exchange(reserved_, {}));
+    if (!(meter_->statistics().memory + meter_->placed(bytes)).fits_in(meter_->budget())) free_work_memory();
+    meter_->take(bytes);
+    reserved_ = bytes;
   }
 
   /// Workers past the limit stop, and free their memory. Call it with no frame in flight.
@@ -107,9 +125,6 @@ class Scheduler {
     for (; workers_.size() > workers; workers_.pop_back()) retired.push_back(std::move(workers_.back()));
     worker_called_ = false;
   }
-
-  /// One batch gathers while the others run.
-  static size_t depth(size_t workers, size_t batch) { return (workers + 1) * batch; }
 
  private:
   using Batch = std::vector<Task<Request, Outcome>*>;
@@ -123,7 +138,8 @@ class Scheduler {
   };
 
   struct Worker {
-    Runner run;
+    size_t index = 0;
+    Runner run;  ///< Made when it is needed. It owns the memory.
     std::condition_variable_any wake;
     bool idle = true;
     std::jthread thread;
@@ -135,7 +151,7 @@ class Scheduler {
   void call_worker() {
     if (worker_called_) return;
     auto idle = std::ranges::find_if(workers_, &Worker::idle);
-    if (idle == workers_.end()) {
+    if (idle == workers_.end() || (*idle)->index >= worker_limit_) {
       if (workers_.size() >= worker_limit_) return;
       try {
         add_worker();
@@ -153,7 +169,7 @@ class Scheduler {
 
   void add_worker() {
     auto worker = std::make_unique<Worker>();
-    worker->run = make_runner_(workers_.size());
+    worker->index = workers_.size();
     worker->thread = std::jthread([this, &own = *worker](const std::stop_token& stop) { work(own, stop); });
     workers_.push_back(std::move(worker));
   }
@@ -171,12 +187,59 @@ class Scheduler {
     }
   }
 
+  void free_work_memory() {
+    const std::scoped_lock lock(mutex_);
+    for (const auto& worker : workers_) worker->run = nullptr;
+  }
+
+  static bool ran_out(const Task<Request, Outcome>* task) {
+    return task->outcome.error && task->outcome.error->fault() == Fault::memory;
+  }
+
+  void run(Worker& worker, std::span<Task<Request, Outcome>* const> tasks, bool urgent) try {
+    if (!worker.run) {
+      const std::scoped_lock lock(mutex_);
+      worker.run = make_runner_(worker.index);
+    }
+    worker.run(tasks, urgent);
+  } catch (const std::exception& failure) {
+    for (auto* task : tasks) task->outcome.error = Error::from(failure);
+  }
+
+  /// Gives each frame that ran out of memory all that there is. If that helps, less is attempted from now on.
+  void run_one_by_one(Worker& worker, const Batch& batch) {
+    const std::scoped_lock others_wait(running_);
+    size_t samples = 0;
+    free_work_memory();
+    for (auto* const& task : batch) {
+      samples += task->request.samples;
+      for (int attempt = 0; attempt < 2 && ran_out(task); ++attempt) {
+        if (attempt > 0) free_work_memory();  // What the frames before it took may not suit it.
+        task->outcome = {};
+        run(worker, {&task, 1}, false);
+      }
+    }
+    free_work_memory();
+    if (std::ranges::any_of(batch, ran_out)) return;
+    const std::scoped_lock lock(mutex_);
+    batch_samples_ = std::min(batch_samples_, samples * 3 / 4);
+    if (batch.size() == 1) worker_limit_ = std::max<size_t>(std::min(worker_limit_, workers_.size()) - 1, 1);
+  }
+
+  void run_batch(Worker& worker, const Batch& batch, bool alone) {
+    meter_->count_batch(batch.size());
+    std::shared_lock beside_others(running_);
+    run(worker, batch, alone);
+    beside_others.unlock();
+    if (std::ranges::any_of(batch, ran_out)) run_one_by_one(worker, batch);
+  }
+
   void work(Worker& worker, const std::stop_token& stop) {
     Batch batch;
     std::unique_lock lock(mutex_);
     while (worker.wake.wait(lock, stop, [&] { return !worker.idle; })) {
       worker_called_ = false;
-      while (taken_ < submitted_) {
+      while (taken_ < submitted_ && worker.index < worker_limit_) {
         const uint64_t first = taken_;
         take_batch(batch);
         if (taken_ < submitted_) call_worker();
@@ -184,7 +247,7 @@ class Scheduler {
         lone_frame_running_ = alone && on_gpu_;
         lock.unlock();
         if (alone) progress_.notify_all();
-        worker.run(batch, alone);
+        run_batch(worker, batch, alone);
         lock.lock();
         for (size_t i = 0; i < batch.size(); ++i) slot(first + i).done = true;
         if (first != finished_) continue;
@@ -193,15 +256,19 @@ class Scheduler {
         progress_.notify_all();
       }
       worker.idle = true;
+      if (taken_ < submitted_) call_worker();
     }
   }
 
   bool on_gpu_;
+  std::shared_ptr<Meter> meter_;
+  Footprint reserved_;
   Capacity capacity_;
   RunnerMaker make_runner_;
   size_t worker_limit_;
   size_t batch_samples_;
 
+  std::shared_mutex running_;  ///< Taken before mutex_.
   std::mutex mutex_;
   std::condition_variable_any progress_;
   std::vector<Slot> slots_{kMaxInFlight};

@@ -19,8 +19,9 @@ template <class Task, class Body>
 void run_guarded(std::span<Task* const> tasks, Queue& queue, const Body& body) {
   try {
     body();
+    queue.enter(Phase::none);
   } catch (const std::exception& failure) {
-    for (Task* task : tasks) task->outcome.error.emplace(Fault::device, failure.what());
+    for (Task* task : tasks) task->outcome.error = Error::from(failure);
     try {
       queue.finish(false);    // The caller is about to free what queued copies still use.
     } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the first failure is the one to report

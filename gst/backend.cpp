@@ -5,6 +5,7 @@
 #include "cuda/codestream/error.h"
 #include "gst/pinned_allocator.h"
 #include "gst/plugin.h"
+#include "gst/stats.h"
 #include "gst/video_formats.h"
 
 namespace cudaj2k {
@@ -23,7 +24,8 @@ void Backend::install_properties(GObjectClass* klass) {
   const auto before_start = static_cast<GParamFlags>(G_PARAM_READWRITE | GST_PARAM_MUTABLE_READY);
   g_object_class_install_property(
       klass, kBackend,
-      g_param_spec_enum("backend", "Backend", "Where to run", choice_type(), kAuto, before_start));
+      g_param_spec_enum("backend", "Backend", "Where the kernels run: on the GPU or on the CPU",
+                        choice_type(), kAuto, before_start));
   g_object_class_install_property(
       klass, kCudaDeviceId,
       g_param_spec_int("cuda-device-id", "CUDA device",
@@ -33,17 +35,48 @@ void Backend::install_properties(GObjectClass* klass) {
                                   g_param_spec_enum("active-backend", "Active backend",
                                                     "Where the element runs; auto until it has started",
                                                     choice_type(), kAuto, G_PARAM_READABLE));
+  install_metering(klass);
+}
+
+void Backend::install_metering(GObjectClass* klass) {
+  const auto budget = [&](Property id, const char* name, const char* nick, const char* blurb) {
+    g_object_class_install_property(
+        klass, id,
+        g_param_spec_uint(name, nick, blurb, 1, G_MAXUINT, kUsualMegabytes,
+                          static_cast<GParamFlags>(G_PARAM_READWRITE | GST_PARAM_MUTABLE_READY)));
+  };
+  budget(kMaxGpuMemory, "max-gpu-memory", "Maximum GPU memory",
+         "In MB, for work and for the frames in flight. It takes only as much as adds speed");
+  budget(kMaxHostMemory, "max-host-memory", "Maximum host memory",
+         "In MB, pinned memory included, for work and for the frames in flight");
+  g_object_class_install_property(
+      klass, kTimeStages,
+      g_param_spec_boolean("time-stages", "Time stages",
+                           "Measure the seconds of each stage for stats, which costs a little speed", FALSE,
+                           static_cast<GParamFlags>(G_PARAM_READWRITE | GST_PARAM_MUTABLE_PLAYING)));
+  install_stats(
+      klass, kStats,
+      "Frames, errors, batches, memory and, with time-stages, the seconds of each stage, since the start");
 }
 
 void Backend::set_property(guint id, const GValue* value) {
   if (id == kBackend) wanted_ = g_value_get_enum(value);
   if (id == kCudaDeviceId) device_id_ = g_value_get_int(value);
+  if (id == kMaxGpuMemory) gpu_megabytes_ = g_value_get_uint(value);
+  if (id == kMaxHostMemory) host_megabytes_ = g_value_get_uint(value);
+  const std::scoped_lock lock(meter_mutex_);
+  if (id == kTimeStages) meter_->time_phases(g_value_get_boolean(value));
 }
 
 void Backend::get_property(guint id, GValue* value) const {
   if (id == kBackend) g_value_set_enum(value, wanted_);
   if (id == kCudaDeviceId) g_value_set_int(value, device_id_);
   if (id == kActiveBackend) g_value_set_enum(value, active_);
+  if (id == kMaxGpuMemory) g_value_set_uint(value, gpu_megabytes_);
+  if (id == kMaxHostMemory) g_value_set_uint(value, host_megabytes_);
+  const std::scoped_lock lock(meter_mutex_);
+  if (id == kTimeStages) g_value_set_boolean(value, meter_->times_phases());
+  if (id == kStats) g_value_take_boxed(value, backend_stats(meter_->statistics()));
 }
 
 std::shared_ptr<Device> Backend::open_device(GstElement* element) {
@@ -58,8 +91,17 @@ std::shared_ptr<Device> Backend::open_device(GstElement* element) {
   return open_cpu_device();
 }
 
+void Backend::start_metering() {
+  constexpr size_t kMegabyte = 1'000'000;
+  const std::scoped_lock lock(meter_mutex_);
+  device_->meter()->time_phases(meter_->times_phases());
+  meter_ = device_->meter();
+  meter_->set_budget({gpu_megabytes_ * kMegabyte, host_megabytes_ * kMegabyte});
+}
+
 void Backend::open(GstElement* element) {
   device_ = open_device(element);
+  start_metering();
   if (device_->is_gpu()) pinned_allocator_ = new_pinned_allocator(device_);
   active_ = device_->is_gpu() ? kCuda : kCpu;
   GST_INFO_OBJECT(element, "running on %s", device_->name().c_str());

@@ -1,4 +1,4 @@
-// The choice of device that every element has: backend, cuda-device-id and active-backend.
+// The device that an element runs on: its choice, its budgets and its statistics.
 #pragma once
 
 #include <atomic>
@@ -9,7 +9,16 @@ namespace cudaj2k {
 
 class Backend {
  public:
-  enum Property : uint8_t { kBackend = 1, kCudaDeviceId, kActiveBackend, kFirstFreeProperty };
+  enum Property : uint8_t {
+    kBackend = 1,
+    kCudaDeviceId,
+    kActiveBackend,
+    kMaxGpuMemory,
+    kMaxHostMemory,
+    kTimeStages,
+    kStats,
+    kFirstFreeProperty
+  };
 
   static void install_properties(GObjectClass* klass);
   void set_property(guint id, const GValue* value);
@@ -50,13 +59,21 @@ class Backend {
  private:
   enum Choice : uint8_t { kAuto, kCuda, kCpu };
 
+  static constexpr guint kUsualMegabytes = 16'000;
+
   static GType choice_type();
+  static void install_metering(GObjectClass* klass);
+  void start_metering();
   void set_pinned(GstStructure* pool_config) const;
   std::shared_ptr<Device> open_device(GstElement* element);
 
   std::atomic<int> wanted_ = kAuto;
   std::atomic<int> active_ = kAuto;
   std::atomic<int> device_id_ = -1;
+  std::atomic<guint> gpu_megabytes_ = kUsualMegabytes;
+  std::atomic<guint> host_megabytes_ = kUsualMegabytes;
+  mutable std::mutex meter_mutex_;
+  std::shared_ptr<Meter> meter_ = std::make_shared<Meter>();  ///< Of the last run, which it outlives.
   bool warned_ = false;
   CudaInterop cuda_;
   std::shared_ptr<Device> device_;

@@ -11,8 +11,9 @@ namespace cudaj2k {
 class CodedBuffer {
  public:
   uint8_t* allocate(GstAllocator* allocator, size_t size) {
+    mapping_.reset();
     buffer_.reset(gst_buffer_new_allocate(allocator, size, nullptr));
-    if (!buffer_) throw Error(Fault::device, "there is no memory for a frame of ", size, " bytes");
+    if (!buffer_) throw Error(Fault::memory, "there is no memory for a frame of ", size, " bytes");
     return mapping_.emplace(buffer_.get(), GST_MAP_WRITE).data();
   }
 

@@ -49,7 +49,7 @@ void destroy(gpointer object) {
 GstFlowReturn allocate_bytes(GstBufferPool* pool, GstBuffer** buffer,
                              GstBufferPoolAcquireParams* /*params*/) noexcept try {
   const ByteSource& source = *reinterpret_cast<CudaJ2kBytePool*>(pool)->source;
-  auto* bytes = new Memory(source.device->allocate(Space::device, source.info.size));
+  auto* bytes = new Memory(source.device->allocate_frame(Space::device, source.info.size));
   GstCudaStream* stream = gst_cuda_stream_new(as_cuda(source.context));
   GstMemory* memory =
       gst_cuda_allocator_alloc_wrapped(nullptr, as_cuda(source.context), stream, &source.info,

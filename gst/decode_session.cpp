@@ -23,9 +23,23 @@ FrameCost cost_of(const Header& header, const StreamFormat& stream, const Select
   PictureLayout shape;
   shape.size = {format.size.width, ceil_div(format.size.height, stream.codestreams)};
   const Selection part = stream.for_codestream(format.region.over(selection));
-  FrameCost cost = estimate_cost(header, choose_view(header, part, shape, fewest_levels(header.defaults)));
+  const View view = choose_view(header, part, shape, fewest_levels(header.defaults));
+  check_division(header, view);
+  FrameCost cost = estimate_cost(header, view);
   if (format.size != stream.frame_size(format.region.over(selection))) cost.add_resampling(shape.size);
   return cost;
+}
+
+/// CUDA pads each row.
+size_t pooled_bytes(const OutputFormat& format) {
+  constexpr int64_t kCudaPitch = 512;
+  GstVideoInfo info;
+  if (!gst_video_info_set_format(&info, format.format->format, format.size.width, format.size.height))
+    throw Error(Fault::unsupported, "the picture is too large for a video buffer");
+  size_t bytes = 0;
+  for (const PicturePlane& plane : planes_of(info))
+    bytes += round_up(plane.pitch, format.cuda_memory ? kCudaPitch : 1) * plane.rows;
+  return bytes;
 }
 
 Framing framing_of(const StreamFormat& stream, const Selection& properties, const OutputFormat& format) {
@@ -43,6 +57,7 @@ Framing framing_of(const StreamFormat& stream, const Selection& properties, cons
 DecodeSession::DecodeSession(GstVideoDecoder* element, const Backend& backend, const DecodeSettings& settings)
     : element_(element),
       settings_(settings),
+      meter_(*backend.device()->meter()),
       output_(element, backend),
       fields_(element, [this](GstVideoCodecFrame* frame) { admit(frame); }),
       decoder_(backend.device()),
@@ -90,7 +105,7 @@ GstFlowReturn DecodeSession::drain() {
 GstFlowReturn DecodeSession::finish() {
   settle();
   flow_.report_at_end(element_);
-  if (delivered_any_ || last_failure_.empty() || !flow_.is_ok()) return flow_.take();
+  if (shown_ || last_failure_.empty() || !flow_.is_ok()) return flow_.take();
   GST_ELEMENT_ERROR(element_, STREAM, DECODE, ("No frame could be decoded: %s", last_failure_.c_str()),
                     (nullptr));
   return GST_FLOW_ERROR;
@@ -129,14 +144,17 @@ bool DecodeSession::get_ready_for(GstVideoCodecFrame* frame, const DecodeOptions
     const StreamFormat stream = describe_stream(header_, label_, codestreams_in(bytes, header_, label_));
     if (!std::exchange(announced_, true) && autoplugger_of(element_)) announce(stream, options);
     follow_downstream();
-    if (still_suits(stream, options)) return true;
+    const bool grew = header_.tile_parts.size() > fitted_input_;
+    if (!grew && still_suits(stream, options)) return true;
+    if (output_.stream() == nullptr || stream != *output_.stream()) examine(bytes, stream);
     // A zoom into a fixed size changes nothing for the frames in flight.
     std::optional<OutputFormat> format = output_.choose(stream, options);
     const bool same =
         output_.stream() != nullptr && stream == *output_.stream() && format == output_.format();
-    if (!same) deliver_all();
+    if (!same || grew) deliver_all();
     if (format) cost_ = cost_of(header_, stream, options.selection, *format);
-    if (format && (same || negotiate(stream, *format, true))) {
+    if (format && (!same || grew)) fit_decoder(stream, *format);
+    if (format && (same || negotiate(stream, *format))) {
       options_ = options;
       chosen_header_ = header_;
       return true;
@@ -146,6 +164,16 @@ bool DecodeSession::get_ready_for(GstVideoCodecFrame* frame, const DecodeOptions
     report(frame, error);
   }
   return false;
+}
+
+/// Throws if a change of format looks like damage.
+void DecodeSession::examine(Bytes frame, const StreamFormat& stream) {
+  deliver_all();
+  if (!shown_ || stream == *shown_) return;
+  const std::string damage = guard_.objection(stream, admitted_, header_, frame);
+  if (!damage.empty())
+    throw Error(Fault::damaged, "it claims to be ", to_string(stream), ", unlike the frame before, but ",
+                damage);
 }
 
 /// decodebin links downstream only once it has seen caps, and downstream may want far less than the whole
@@ -169,13 +197,19 @@ bool DecodeSession::still_suits(const StreamFormat& stream, const DecodeOptions&
                                                          stream.frame_size(region.over(options_.selection)));
 }
 
-/// If `idle`, the decoder has no frames, and can be fitted to the new ones.
-bool DecodeSession::negotiate(const StreamFormat& stream, const OutputFormat& format, bool idle) {
+/// With no frames in the decoder. Throws if one would be past the budget.
+void DecodeSession::fit_decoder(const StreamFormat& stream, const OutputFormat& format) {
+  FrameCost cost = cost_;
+  cost.input += cost.input / 2;  // Frames vary, and fitting takes a pause.
+  fitted_input_ = 0;
+  best_depth_ = std::max<size_t>(
+      decoder_.prepare(pooled_bytes(format), cost, format.cuda_memory) / stream.codestreams, 1);
+  fitted_input_ = cost.input;
+}
+
+bool DecodeSession::negotiate(const StreamFormat& stream, const OutputFormat& format) {
   if (!output_.negotiate(stream, format, input_.get())) return false;
   const GstVideoInfo& info = output_.info();
-  if (idle)
-    best_depth_ =
-        std::max<size_t>(decoder_.prepare(info.size, cost_, format.cuda_memory) / stream.codestreams, 1);
   // No frame waits for a later one, so the least latency is the time to decode it: under a frame, in real
   // time.
   const GstClockTime period = frame_period({info.fps_n, info.fps_d});
@@ -192,14 +226,15 @@ void DecodeSession::follow_downstream() {
   std::optional<OutputFormat> format;
   try {
     format = output_.choose(stream, options_);
+    if (format != output_.format()) decoder_.discard();
     if (format) cost_ = cost_of(chosen_header_, stream, options_.selection, *format);
+    if (format && format != output_.format()) fit_decoder(stream, *format);
   } catch (const Error& error) {
     format.reset();
     GST_ELEMENT_WARNING(element_, STREAM, DECODE, ("Cannot follow downstream: %s", error.what()), (nullptr));
   }
   const bool changed = format != output_.format();
-  if (changed) decoder_.discard();
-  if (!format || !negotiate(stream, *format, changed)) {
+  if (!format || !negotiate(stream, *format)) {
     output_.forget();
     if (!pending_.empty()) flow_.note_refusal(element_->srcpad);
     abandon_all();
@@ -214,11 +249,14 @@ void DecodeSession::follow_downstream() {
   drop_skipped();
 }
 
-/// Frames wait here only when their pictures have grown, and fewer fit.
+/// Frames wait here only when fewer pictures fit than did.
 void DecodeSession::submit_waiting() {
   for (; considered_ < std::min(pending_.size(), depth()); ++considered_) {
     Pending& pending = pending_[considered_];
-    if (pending.decodable) submit(pending);
+    if (pending.decodable && !submit(pending)) {
+      best_depth_ = considered_;
+      return;
+    }
     pending.decodable = pending.picture.has_value();
   }
 }
@@ -230,7 +268,8 @@ GstVideoCodecFrame* DecodeSession::pop_oldest() {
   return frame;
 }
 
-void DecodeSession::submit(Pending& pending) {
+/// Returns false if there is no memory for its picture until an older frame has left.
+bool DecodeSession::submit(Pending& pending) {
   try {
     const Mapping& input = pending.input.emplace(pending.frame->input_buffer, GST_MAP_READ);
     const StreamFormat& stream = *output_.stream();
@@ -245,13 +284,14 @@ void DecodeSession::submit(Pending& pending) {
       output_.aim(request, *pending.picture, i);
       decoder_.submit(request);
     }
-  } catch (const Error& error) {
-    pending.picture.reset();
-    report(pending.frame, error);
   } catch (const std::exception& failure) {
+    const Error error = Error::from(failure);
     pending.picture.reset();
-    report(pending.frame, Error(Fault::device, failure.what()));
+    gst_clear_buffer(&pending.frame->output_buffer);
+    if (error.fault() == Fault::memory && decoder_.in_flight() > 0) return false;
+    report(pending.frame, error);
   }
+  return true;
 }
 
 /// Waits for the oldest frame and sends it on.
@@ -277,6 +317,7 @@ void DecodeSession::finish_oldest(const DecodeOutcome& outcome) {
     return;
   }
   if (!outcome.damage.empty()) {
+    meter_.count_error();
     GST_ELEMENT_WARNING(element_, STREAM, DECODE,
                         ("Frame %u is damaged: %s", frame->system_frame_number, outcome.damage.c_str()),
                         (nullptr));
@@ -289,8 +330,9 @@ void DecodeSession::finish_oldest(const DecodeOutcome& outcome) {
   // The base class copies the input's metas.
   if (index != finished_++)
     keep_index(frame->input_buffer = gst_buffer_make_writable(frame->input_buffer), index);
-  delivered_any_ = true;
-  failures_in_a_row_ = 0;
+  shown_ = *output_.stream();
+  patience_.renew();
+  meter_.count_frame();
   flow_.note(gst_video_decoder_finish_frame(element_, frame));
 }
 
@@ -304,16 +346,10 @@ void DecodeSession::abandon_all() {
   while (!pending_.empty()) gst_video_decoder_release_frame(element_, pop_oldest());
 }
 
-/// One frame that claims a huge or odd format may just be damaged. A few in a row mean that the stream cannot
-/// play.
-bool DecodeSession::is_hopeless() {
-  constexpr int kMostFailuresInARow = 3;
-  return ++failures_in_a_row_ > kMostFailuresInARow;
-}
-
 void DecodeSession::report(const GstVideoCodecFrame* frame, const Error& error) {
   last_failure_ = error.what();
-  if ((error.fault() == Fault::device || error.fault() == Fault::request) && is_hopeless()) {
+  meter_.count_error();
+  if ((error.blames_machine() || error.fault() == Fault::request) && patience_.runs_out()) {
     GST_ELEMENT_ERROR(element_, RESOURCE, FAILED, ("Cannot decode: %s", error.what()), (nullptr));
     flow_.note(GST_FLOW_ERROR);
     return;
@@ -328,7 +364,7 @@ void DecodeSession::report_refusal(const GstVideoCodecFrame* frame, const Stream
     return;
   }
   report(frame, Error(Fault::unsupported, "downstream's caps cannot show ", to_string(stream)));
-  if (is_hopeless()) flow_.note(GST_FLOW_NOT_NEGOTIATED);
+  if (patience_.runs_out()) flow_.note(GST_FLOW_NOT_NEGOTIATED);
 }
 
 }  // namespace cudaj2k

@@ -8,8 +8,10 @@
 #include "gst/decode_settings.h"
 #include "gst/decoder_output.h"
 #include "gst/field_pairer.h"
+#include "gst/format_guard.h"
 #include "gst/held_flow.h"
 #include "gst/idle_deliverer.h"
+#include "gst/patience.h"
 #include "gst/region_metas.h"
 
 namespace cudaj2k {
@@ -49,13 +51,15 @@ class DecodeSession {
   void admit(GstVideoCodecFrame* frame);
 
   bool get_ready_for(GstVideoCodecFrame* frame, const DecodeOptions& options);
+  void examine(Bytes frame, const StreamFormat& stream);
   void announce(const StreamFormat& stream, const DecodeOptions& options);
   bool still_suits(const StreamFormat& stream, const DecodeOptions& options) const;
 
-  bool negotiate(const StreamFormat& stream, const OutputFormat& format, bool idle);
+  void fit_decoder(const StreamFormat& stream, const OutputFormat& format);
+  bool negotiate(const StreamFormat& stream, const OutputFormat& format);
   void follow_downstream();
   void submit_waiting();
-  void submit(Pending& pending);
+  bool submit(Pending& pending);
   GstVideoCodecFrame* pop_oldest();
   void settle();  ///< Sends every frame on, and a field that waits for its pair.
   void deliver_all();
@@ -63,17 +67,18 @@ class DecodeSession {
   void finish_oldest(const DecodeOutcome& outcome);
   void drop_skipped();
   void abandon_all();
-  bool is_hopeless();
   void report_refusal(const GstVideoCodecFrame* frame, const StreamFormat& stream);
   void report(const GstVideoCodecFrame* frame, const Error& error);
 
   GstVideoDecoder* element_;
   const DecodeSettings& settings_;
+  Meter& meter_;
   DecoderOutput output_;
   Ref<GstVideoCodecState> input_;
   Label label_;
   FieldPairer fields_;
   Header header_;
+  FormatGuard<StreamFormat> guard_;
   DecodeOptions options_;  ///< That the output was chosen for.
   Header chosen_header_;   ///< Likewise. Its spans are stale.
   Framing leaving_framing_;
@@ -81,14 +86,15 @@ class DecodeSession {
   size_t considered_ = 0;        ///< Of those, the ones that were submitted or cannot be.
   Decoder decoder_;
   FrameCost cost_;
+  size_t fitted_input_ = 0;  ///< The bytes of a frame that the depth allows for.
   size_t best_depth_ = 1;
   HeldFlow flow_;
   uint64_t admitted_ = 0;  ///< These two count from the last flush.
   uint64_t finished_ = 0;
   bool announced_ = false;
-  bool delivered_any_ = false;
+  std::optional<StreamFormat> shown_;  ///< Of the last frame that was sent on.
   std::string last_failure_;
-  int failures_in_a_row_ = 0;  ///< Of the device or of negotiation.
+  Patience patience_;  ///< With the device, and with downstream.
   IdleDeliverer idle_deliverer_;
 };
 

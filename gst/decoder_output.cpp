@@ -114,7 +114,7 @@ GstFlowReturn DecoderOutput::attach_picture(GstVideoCodecFrame* frame, std::opti
   if (flow != GST_FLOW_OK ||
       !mapping.emplace(frame->output_buffer,
                        format_.cuda_memory ? CudaInterop::write_flags() : GST_MAP_WRITE)) {
-    throw Error(Fault::device, "there is no memory for a picture");
+    throw Error(Fault::memory, "there is no memory for a picture");
   }
   if (planes_.empty()) {
     const GstVideoInfo& memory = format_.cuda_memory ? CudaInterop::info_of(mapping->memory()) : info_;

@@ -22,6 +22,7 @@ EncodeSession::~EncodeSession() {
 bool EncodeSession::set_input(GstVideoCodecState* state) {
   settle();
   info_ = state->info;
+  input_on_device_ = is_cuda_memory(state->caps);
   coding_.reset();
   try {
     return negotiate(state);
@@ -54,8 +55,9 @@ bool EncodeSession::negotiate(GstVideoCodecState* input) {
 }
 
 /// Fits the encoder to the coding, with no frames in flight.
-void EncodeSession::prepare(unsigned max_frames_in_flight) {
-  depth_ = encoder_.prepare(*coding_);
+void EncodeSession::prepare(const encode::Coding& coding, unsigned max_frames_in_flight) {
+  depth_ = encoder_.prepare(
+      coding, input_on_device_ ? Footprint{.device = info_.size} : Footprint{.host = info_.size});
   if (max_frames_in_flight != 0) depth_ = std::min<size_t>(depth_, max_frames_in_flight);
   // No frame waits for a later one, so the least latency is the time to encode it: under a frame, in real
   // time.
@@ -106,9 +108,11 @@ void EncodeSession::update_coding(const GstVideoCodecFrame* frame) {
   };
   const bool same_kind = coding_ && kind(options.settings) == kind(coding_->settings());
   if (!same_kind) settle();
-  coding_ = std::make_shared<encode::Coding>(source_format(info_, depths), options.settings, boxes_);
+  const auto coding =
+      std::make_shared<encode::Coding>(source_format(info_, depths), options.settings, boxes_);
+  if (!same_kind) prepare(*coding, options.max_frames_in_flight);
+  coding_ = coding;
   depths_ = depths;
-  if (!same_kind) prepare(options.max_frames_in_flight);
 }
 
 void EncodeSession::submit(GstVideoCodecFrame* frame) {
@@ -135,6 +139,7 @@ void EncodeSession::deliver() {
   Pending& pending = pending_.front();
   GstVideoCodecFrame* frame = pending.frame;
   if (!outcome.error) {
+    backend_.device()->meter()->count_frame();
     frame->output_buffer = pending.output.take().release();
     copy_field_flags(frame->input_buffer, frame->output_buffer);
   }
@@ -146,6 +151,7 @@ void EncodeSession::deliver() {
 }
 
 void EncodeSession::fail(const Error& error) {
+  backend_.device()->meter()->count_error();
   if (flow_.note_error())
     GST_ELEMENT_ERROR(element_, STREAM, ENCODE, ("Cannot encode: %s", error.what()), (nullptr));
 }

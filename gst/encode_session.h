@@ -41,7 +41,7 @@ class EncodeSession {
   };
 
   bool negotiate(GstVideoCodecState* input);
-  void prepare(unsigned max_frames_in_flight);
+  void prepare(const encode::Coding& coding, unsigned max_frames_in_flight);
   void update_coding(const GstVideoCodecFrame* frame);
   void submit(GstVideoCodecFrame* frame);
   void deliver();
@@ -51,6 +51,7 @@ class EncodeSession {
   const Backend& backend_;
   const EncodeSettings& settings_;
   GstVideoInfo info_{};
+  bool input_on_device_ = false;
   BoxInfo boxes_;
   TrueDepths depths_{};
   std::shared_ptr<const encode::Coding> coding_;

@@ -31,11 +31,18 @@ void Outlet::push_waiting_events() {
 }
 
 void Outlet::report(uint64_t frame, const Error& error) {
-  if (error.fault() == Fault::damaged || error.fault() == Fault::unsupported) {
+  meter_.count_error();
+  if (error.fault() == Fault::damaged || error.fault() == Fault::unsupported ||
+      (error.fault() == Fault::memory && !patience_.runs_out())) {
     drop(frame, error);
   } else if (flow_.note_error()) {
     GST_ELEMENT_ERROR(element_, STREAM, FAILED, ("Frames cannot be %s: %s", done_, error.what()), (nullptr));
   }
+}
+
+void Outlet::note_success() {
+  meter_.count_frame();
+  patience_.renew();
 }
 
 void Outlet::drop(uint64_t frame, const Error& error) {

@@ -5,8 +5,10 @@
 #include <vector>
 
 #include "cuda/codestream/error.h"
+#include "cuda/device/meter.h"
 #include "gst/handles.h"
 #include "gst/held_flow.h"
+#include "gst/patience.h"
 
 namespace cudaj2k {
 
@@ -14,7 +16,8 @@ namespace cudaj2k {
 class Outlet {
  public:
   /// `done` says what is done to frames, as in "transcoded".
-  Outlet(GstElement* element, GstPad* pad, const char* done) : element_(element), pad_(pad), done_(done) {}
+  Outlet(GstElement* element, GstPad* pad, Meter& meter, const char* done)
+      : element_(element), pad_(pad), meter_(meter), done_(done) {}
 
   GstPad* pad() const { return pad_; }
 
@@ -28,6 +31,7 @@ class Outlet {
 
   /// A bad frame is dropped with a warning. What would fail for every frame stops the stream.
   void report(uint64_t frame, const Error& error);
+  void note_success();
 
   GstFlowReturn take_flow() { return flow_.take(); }
 
@@ -41,9 +45,11 @@ class Outlet {
 
   GstElement* element_;
   GstPad* pad_;
+  Meter& meter_;
   const char* done_;
   std::vector<Ref<GstEvent>> waiting_;
   HeldFlow flow_;
+  Patience patience_;
   bool pushed_any_ = false;
   bool follows_gap_ = false;
   std::optional<Error> last_failure_;

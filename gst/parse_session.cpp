@@ -30,11 +30,13 @@ GstFlowReturn ParseSession::handle(GstBaseParseFrame* frame, int& skip) {
   }
   FrameScanner::Answer answer{false, kFrameStartBytes};
   {
+    clock_.enter(Phase::parse);
     const Mapping input(frame->buffer, GST_MAP_READ);
     const Bytes data(input.data(), input.size());
     skip = static_cast<int>(bytes_before_frame(data));
     if (skip == 0) answer = scan_frame(data);
     if (answer.complete) finish(frame, data.first(answer.size));
+    clock_.enter(Phase::none);
   }
   gst_base_parse_set_min_frame_size(element_, answer.complete ? kFrameStartBytes : answer.size);
   return answer.complete ? gst_base_parse_finish_frame(element_, frame, static_cast<int>(answer.size))
@@ -51,6 +53,7 @@ size_t ParseSession::bytes_before_frame(Bytes data) {
   const bool padding = std::ranges::all_of(data.first(count), [](uint8_t byte) { return byte == 0; });
   lost_data_ = lost_data_ || (!trailer && !padding && count >= kFrameStartBytes);
   if ((count == 0 || timed_) && std::exchange(lost_data_, false)) {
+    meter_.count_error();
     GST_ELEMENT_WARNING(element_, STREAM, DECODE,
                         ("Skipping data that starts with neither a JPEG 2000 codestream nor a JP2 signature"),
                         (nullptr));
@@ -109,11 +112,17 @@ FrameScanner::Answer ParseSession::scan(Bytes data) {
   return answer;
 }
 
-/// A frame whose header cannot be read still goes on, for the decoder to name the cause.
+/// A frame whose header cannot be read still goes on, for the decoder to name the cause. So does one
+/// whose packets belie a new format, under the old caps: a muxer would stop at new ones.
 void ParseSession::finish(GstBaseParseFrame* frame, Bytes bytes) {
   const std::optional<Description> description = Description::of(bytes, label_, header_);
-  const bool reconfigure = gst_pad_check_reconfigure(element_->srcpad);
-  if (!negotiated_ || (description && (reconfigure || description != described_))) negotiate(description);
+  const bool sound = description && (!described_ || description == described_ ||
+                                     guard_.objection(*description, frames_, header_, bytes).empty());
+  ++frames_;
+  meter_.count_frame();
+  if (!sound) meter_.count_error();
+  const bool reconfigure = sound && gst_pad_check_reconfigure(element_->srcpad);
+  if (!negotiated_ || reconfigure || (sound && description != described_)) negotiate(description);
   GST_BUFFER_FLAG_UNSET(frame->buffer, GST_BUFFER_FLAG_DELTA_UNIT);
   if (description && std::string_view(media_type(description->wrapping)) != media_type(output_wrapping_))
     rewrap(frame, bytes, *description);

@@ -4,7 +4,9 @@
 #include <gst/base/gstbaseparse.h>
 
 #include "cuda/codestream/framing.h"
+#include "cuda/device/meter.h"
 #include "gst/coded_caps.h"
+#include "gst/format_guard.h"
 #include "gst/handles.h"
 
 namespace cudaj2k {
@@ -17,8 +19,8 @@ struct FrameRate {
 class ParseSession {
  public:
   /// `default_rate` is for input that has neither a frame rate nor timestamps.
-  ParseSession(GstBaseParse* element, FrameRate default_rate)
-      : element_(element), default_rate_(default_rate) {}
+  ParseSession(GstBaseParse* element, FrameRate default_rate, Meter& meter)
+      : element_(element), default_rate_(default_rate), meter_(meter) {}
 
   void set_input(GstCaps* caps);
   void set_timed(bool timed) { timed_ = timed; }
@@ -42,6 +44,8 @@ class ParseSession {
 
   GstBaseParse* element_;
   FrameRate default_rate_;
+  Meter& meter_;
+  PhaseClock clock_{meter_};
   Ref<GstCaps> input_caps_;
   Label label_;
   bool timed_ = false;  ///< Upstream keeps time, as demuxers and depayloaders do.
@@ -51,6 +55,8 @@ class ParseSession {
   bool buffer_has_trailer_ = false;
   bool lost_data_ = false;
   Header header_;
+  FormatGuard<Description> guard_;
+  uint64_t frames_ = 0;
   bool negotiated_ = false;
   std::optional<Description> described_;
   Wrapping output_wrapping_ = Wrapping::none;

@@ -4,15 +4,17 @@
 #include "gst/callbacks.h"
 #include "gst/parse_session.h"
 #include "gst/plugin.h"
+#include "gst/stats.h"
 
 namespace cudaj2k {
 namespace {
 
-constexpr guint kDefaultFramerate = 1;
+enum ParserProperty : uint8_t { kDefaultFramerate = 1, kStats };
 
 struct Htj2kParse {
   GstBaseParse parent;
   FrameRate default_rate;
+  Meter* meter;
   ParseSession* session;
 };
 
@@ -29,8 +31,10 @@ void set_property(GObject* object, guint /*id*/, const GValue* value, GParamSpec
                                   gst_value_get_fraction_denominator(value)};
 }
 
-void get_property(GObject* object, guint /*id*/, GValue* value, GParamSpec* /*spec*/) {
-  gst_value_set_fraction(value, self_of(object).default_rate.frames, self_of(object).default_rate.seconds);
+void get_property(GObject* object, guint id, GValue* value, GParamSpec* /*spec*/) {
+  if (id == kStats) g_value_take_boxed(value, basic_stats(self_of(object).meter->statistics()));
+  if (id == kDefaultFramerate)
+    gst_value_set_fraction(value, self_of(object).default_rate.frames, self_of(object).default_rate.seconds);
 }
 
 /// decodebin and parsebin plug every parser that takes the caps, one after the other, whatever their ranks.
@@ -50,7 +54,8 @@ gboolean start(GstBaseParse* element) {
   keep_out_second_parser(GST_ELEMENT(element));
   gst_base_parse_set_min_frame_size(element, kFrameStartBytes);
   return guarded(element, false, [&] {
-    self_of(element).session = new ParseSession(element, self_of(element).default_rate);
+    self_of(element).session =
+        new ParseSession(element, self_of(element).default_rate, *self_of(element).meter);
     return true;
   });
 }
@@ -87,6 +92,11 @@ void parser_class_init(Htj2kParseClass* klass) {
   GObjectClass* object = G_OBJECT_CLASS(klass);
   object->set_property = set_property;
   object->get_property = get_property;
+  object->finalize = [](GObject* self) {
+    delete self_of(self).meter;
+    G_OBJECT_CLASS(parser_parent_class)->finalize(self);
+  };
+  install_stats(object, kStats, "Frames, errors, and the seconds spent on finding and describing frames");
   g_object_class_install_property(
       object, kDefaultFramerate,
       gst_param_spec_fraction("default-framerate", "Default frame rate",
@@ -113,6 +123,8 @@ void parser_class_init(Htj2kParseClass* klass) {
 
 void parser_init(Htj2kParse* self) {
   self->default_rate = {};
+  self->meter = new Meter;
+  self->meter->time_phases(true);
   GST_PAD_SET_ACCEPT_TEMPLATE(self->parent.sinkpad);
 }
 

@@ -10,10 +10,14 @@
 namespace cudaj2k {
 namespace {
 
-/// Pinning is slow, so freed blocks are kept for the next frame of about that size.
+/// Pinning is slow, so freed blocks are kept for the next frame of about that size. The meter counts
+/// them while they wait.
 class BlockCache {
  public:
   explicit BlockCache(std::shared_ptr<Device> device) : device_(std::move(device)) {}
+  BlockCache(const BlockCache&) = delete;
+  BlockCache& operator=(const BlockCache&) = delete;
+  ~BlockCache() { meter_.give_back({.host = spare_bytes_}); }
 
   static size_t block_size(size_t bytes) {
     const size_t step = std::max<size_t>(std::bit_floor(bytes) / 4, 1);
@@ -25,22 +29,25 @@ class BlockCache {
     auto spare = spares_.extract(size);
     if (!spare.empty()) {
       spare_bytes_ -= size;
+      meter_.give_back({.host = size});
       return std::move(spare.mapped());
     }
     lock.unlock();
-    return device_->allocate(Space::pinned, size);
+    return device_->allocate_frame(Space::pinned, size);
   }
 
-  void give_back(size_t size, Memory block) {
-    constexpr size_t kMostSpareBytes = 256 << 20;
+  void give_back(size_t size, Memory block) try {
     const std::scoped_lock lock(mutex_);
-    if (spare_bytes_ + size > kMostSpareBytes) return;
+    if (spare_bytes_ + size > std::min<size_t>(256 << 20, meter_.budget().host / 8)) return;
+    meter_.take({.host = size});
     spare_bytes_ += size;
     spares_.emplace(size, std::move(block));
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the block is freed instead
   }
 
  private:
   std::shared_ptr<Device> device_;
+  Meter& meter_ = *device_->meter();
   std::mutex mutex_;
   std::multimap<size_t, Memory> spares_;
   size_t spare_bytes_ = 0;

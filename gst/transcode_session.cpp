@@ -21,7 +21,7 @@ TranscodeSession::TranscodeSession(transcode::Kind kind, FilterElement* element,
       element_(element),
       backend_(backend),
       settings_(settings),
-      outlet_(&element->parent, element->srcpad, "transcoded"),
+      outlet_(&element->parent, element->srcpad, *backend.device()->meter(), "transcoded"),
       transcoder_(backend.device(), kind),
       idle_deliverer_(element, transcoder_, [this] { deliver(); }) {}
 
@@ -107,6 +107,7 @@ void TranscodeSession::deliver() {
   if (!frame || (part == Part::second_field && !first_field_)) return;
   if (part == Part::second_field) frame.reset(gst_buffer_append(first_field_.release(), frame.release()));
   if (number != pushed_++) keep_index(frame.get(), number);
+  outlet_.note_success();
   outlet_.push(std::move(frame));
 }
 
@@ -134,10 +135,11 @@ void TranscodeSession::remark(uint64_t number, const transcode::Outcome& outcome
   if (!outcome.note.empty() && outcome.note != std::exchange(last_note_, outcome.note))
     GST_ELEMENT_WARNING(element_, STREAM, FORMAT,
                         ("In frame %" G_GUINT64_FORMAT ", %s", number, outcome.note.c_str()), (nullptr));
-  if (!outcome.doubt.empty())
-    GST_ELEMENT_WARNING(element_, STREAM, DECODE,
-                        ("Frame %" G_GUINT64_FORMAT " may be damaged: %s", number, outcome.doubt.c_str()),
-                        (nullptr));
+  if (outcome.doubt.empty()) return;
+  backend_.device()->meter()->count_error();
+  GST_ELEMENT_WARNING(element_, STREAM, DECODE,
+                      ("Frame %" G_GUINT64_FORMAT " may be damaged: %s", number, outcome.doubt.c_str()),
+                      (nullptr));
 }
 
 bool TranscodeSession::handle_serialised(GstEvent* event) {

@@ -25,7 +25,7 @@ harness = declare_dependency(
 programs = {
   'unit': executable('test-unit',
     'unit/batches_test.cpp', 'unit/bits_test.cpp', 'unit/command_test.cpp', 'unit/damage_test.cpp',
-    'unit/framing_test.cpp', 'unit/regions_test.cpp', 'unit/resampling_test.cpp',
+    'unit/framing_test.cpp', 'unit/limits_test.cpp', 'unit/regions_test.cpp', 'unit/resampling_test.cpp',
     dependencies: support),
   'streams': executable('test-streams', 'unit/ht_streams_test.cpp', 'unit/part1_streams_test.cpp',
     dependencies: support),
@@ -42,7 +42,7 @@ programs = {
     'elements/flow_test.cpp', 'elements/formats_test.cpp', 'elements/parser_test.cpp',
     'elements/pipelines_test.cpp', 'elements/cinema_test.cpp', 'elements/conversion_test.cpp', 'elements/fields_test.cpp',
     'elements/encoder_test.cpp', 'elements/recipes_test.cpp', 'elements/selection_test.cpp',
-    'elements/transcoders_test.cpp',
+    'elements/transcoders_test.cpp', 'elements/budget_test.cpp', 'elements/endurance_test.cpp',
     dependencies: [harness, dependency('gstreamer-controller-1.0', include_type: 'system')]),
   'tensors': executable('test-tensors', 'tensors/api_test.cpp', 'tensors/element_test.cpp',
     link_with: library,

@@ -18,9 +18,7 @@ cudaj2k_status guarded(const std::function<void()>& body) noexcept {
     body();
     return CUDAJ2K_OK;
   } catch (const std::exception& failure) {
-    const auto* error = dynamic_cast<const Error*>(&failure);
-    return fail(error != nullptr && error->fault() != Fault::device ? CUDAJ2K_REFUSED : CUDAJ2K_FAILED,
-                failure.what());
+    return fail(Error::from(failure).blames_machine() ? CUDAJ2K_FAILED : CUDAJ2K_REFUSED, failure.what());
   }
 }
 

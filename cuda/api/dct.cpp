@@ -102,7 +102,8 @@ void encode_all(encode::Encoder& encoder, const Batch& batch, const encode::Sett
   const auto codings = codings_for(batch, settings);
   if (codings.empty()) return;
   frames.resize(codings.size());
-  const size_t depth = encoder.prepare(**std::ranges::max_element(codings, {}, &encode::Coding::samples));
+  const encode::Coding& largest = **std::ranges::max_element(codings, {}, &encode::Coding::samples);
+  const size_t depth = encoder.prepare(largest, {.host = largest.samples() * sizeof(int16_t)});
   const std::shared_ptr<void> stop(nullptr, [&](void*) { encoder.discard(); });
   for (size_t sent = 0, received = 0; received < codings.size(); ++received) {
     for (; sent < std::min(codings.size(), received + depth); ++sent) {

@@ -12,7 +12,8 @@ enum class Fault : uint8_t {
   damaged,      ///< The input breaks the standard's syntax.
   unsupported,  ///< The input is legal, but past what we do.
   request,      ///< What is asked for cannot be done, as with a part that the frame does not have.
-  device,       ///< The backend failed, or ran out of memory.
+  memory,       ///< The budget or the machine has too little.
+  device,       ///< The backend failed.
 };
 
 class Error : public std::runtime_error {
@@ -21,7 +22,18 @@ class Error : public std::runtime_error {
   template <class... Parts>
   explicit Error(Fault fault, const Parts&... parts) : std::runtime_error(join(parts...)), fault_(fault) {}
 
+  /// Also for what the standard library throws.
+  static Error from(const std::exception& failure) {
+    if (const auto* own = dynamic_cast<const Error*>(&failure)) return *own;
+    return dynamic_cast<const std::bad_alloc*>(&failure) != nullptr
+               ? Error(Fault::memory, "the host is out of memory")
+               : Error(Fault::device, failure.what());
+  }
+
   Fault fault() const { return fault_; }
+
+  /// The same input might work on another machine.
+  bool blames_machine() const { return fault_ == Fault::memory || fault_ == Fault::device; }
 
  private:
   template <class... Parts>

@@ -11,6 +11,12 @@ void PacketReader::read(const TileLayout& layout, const TileData& tile, Bytes fr
   for (const PacketRun& run : layout.runs) read_run(layout, run);
 }
 
+bool PacketReader::has_spare_bytes() const {
+  const auto has_data = [](Bytes bytes) { return std::ranges::any_of(bytes, std::identity()); };
+  return has_data(body_.rest()) ||
+         std::ranges::any_of(std::span(tile_->bodies).subspan(bodies_begun_), has_data);
+}
+
 void PacketReader::reset(const TileLayout& layout, const WantedPackets& wanted) {
   blocks_.assign(layout.block_count, {});
   chunks_.assign(1, {});

@@ -17,15 +17,18 @@ class TileReader {
   const TileLayout& layout(size_t tile) const { return layouts_[tile]; }
   const PacketReader& packets() const { return packets_; }
 
-  /// Reads those tiles, and returns the first damage in their headers, or nothing. Throws if they are past a
-  /// limit.
-  std::string find_damage(Header& header, const Rect& tiles, Bytes frame);
+  /// Returns the first damage in a frame's headers, or nothing. A frame past a limit cannot be judged.
+  std::string find_damage(Header& header, Bytes frame);
+
+  /// In the tiles read since begin().
+  bool met_spare_bytes() const { return met_spare_bytes_; }
 
  private:
   TileIndex index_;
   PacketReader packets_;
   std::vector<TileLayout> layouts_;
   std::vector<Rect> everything_;
+  bool met_spare_bytes_ = false;
 };
 
 }  // namespace cudaj2k

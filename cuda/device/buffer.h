@@ -19,8 +19,9 @@ class Buffer {
     if (bytes > size_) {
       // Allocating stalls the whole GPU, so small buffers leap ahead. Large ones leave room for frames to
       // vary.
-      constexpr size_t kLongestLeap = 4 << 20;
-      const size_t size = bytes + std::max(bytes / 16, std::min(3 * bytes, kLongestLeap));
+      const Footprint budget = device.meter()->budget();
+      const size_t longest_leap = std::min({size_t{4} << 20, budget.device / 1024, budget.host / 1024});
+      const size_t size = bytes + std::max(bytes / 16, std::min(3 * bytes, longest_leap));
       memory_.reset();
       size_ = 0;
       memory_ = device.allocate(space_, size);

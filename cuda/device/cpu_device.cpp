@@ -1,5 +1,4 @@
 // The CPU backend: the GPU's kernels, compiled for the host and run on a thread pool.
-#include <chrono>
 #include <cstdlib>
 #include <cstring>
 #include <utility>
@@ -7,6 +6,7 @@
 #include "cuda/codestream/error.h"
 #include "cuda/device/cpu_launch.h"
 #include "cuda/device/device.h"
+#include "cuda/device/staging.h"
 #include "cuda/device/thread_pool.h"
 #include "kernels/kernels.h"
 
@@ -20,12 +20,13 @@ namespace {
 
 class CpuQueue : public Queue {
  public:
-  explicit CpuQueue(std::shared_ptr<ThreadPool> pool) : pool_(std::move(pool)) {}
+  CpuQueue(std::shared_ptr<ThreadPool> pool, std::shared_ptr<Meter> meter)
+      : pool_(std::move(pool)), meter_(std::move(meter)) {}
 
   void upload(uint8_t* to, const uint8_t* from, size_t bytes) override { std::memcpy(to, from, bytes); }
 
   void download(uint8_t* to, const uint8_t* from, size_t pitch, size_t row_bytes, size_t rows) override {
-    for (size_t y = 0; y < rows; ++y) std::memcpy(to + y * pitch, from + y * pitch, row_bytes);
+    copy_rows(to, from, pitch, row_bytes, rows);
   }
 
   void copy(uint8_t* to, const uint8_t* from, size_t bytes) override { upload(to, from, bytes); }
@@ -40,21 +41,19 @@ class CpuQueue : public Queue {
   void wait_for_stream(ForeignHandle /*stream*/) override {}
   void signal(Fence& /*fence*/) override {}
   void wait_for(const Fence& /*fence*/) override {}
-  void finish(bool /*urgent*/) override {}
-
-  double lap() override {
-    const auto start = std::exchange(lap_start_, std::chrono::steady_clock::now());
-    return std::chrono::duration<double>(lap_start_ - start).count();
-  }
+  void enter(Phase phase) override { clock_.enter(phase); }
+  void finish(bool /*urgent*/) override { enter(Phase::none); }
 
  private:
   std::shared_ptr<ThreadPool> pool_;
-  std::chrono::steady_clock::time_point lap_start_;
+  std::shared_ptr<Meter> meter_;
+  PhaseClock clock_{*meter_};
 };
 
 class CpuDevice : public Device {
  public:
-  bool is_gpu() const override { return false; }
+  CpuDevice() : Device(false) {}
+
   std::string name() const override { return std::to_string(cores_) + " CPU cores"; }
 
   Capacity capacity() const override {
@@ -68,14 +67,14 @@ class CpuDevice : public Device {
             .parallel_warps = static_cast<uint32_t>(2 * cores_)};
   }
 
-  Memory allocate(Space /*space*/, size_t bytes) override {
+  Memory allocate_frame(Space /*space*/, size_t bytes) override {
     constexpr std::align_val_t kAlignment{256};
     void* memory = operator new(bytes, kAlignment, std::nothrow);
-    if (memory == nullptr) throw Error(Fault::device, "out of memory for ", bytes, " bytes");
+    if (memory == nullptr) throw Error(Fault::memory, "out of memory for ", bytes, " bytes");
     return {static_cast<uint8_t*>(memory), [](uint8_t* owned) { operator delete(owned, kAlignment); }};
   }
 
-  std::unique_ptr<Queue> create_queue() override { return std::make_unique<CpuQueue>(pool_); }
+  std::unique_ptr<Queue> create_queue() override { return std::make_unique<CpuQueue>(pool_, meter()); }
 
  private:
   size_t cores_ = usable_cores();

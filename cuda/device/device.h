@@ -7,6 +7,8 @@
 #include <optional>
 #include <string>
 
+#include "cuda/device/meter.h"
+
 namespace cudaj2k {
 
 struct Kernel;  // In kernels/kernels.h, which few files need.
@@ -61,11 +63,11 @@ class Queue {
   /// What follows waits for where the fence stands now.
   virtual void wait_for(const Fence& fence) = 0;
 
+  /// Names the work from here to the next call or to finish(), for the meter and for profilers.
+  virtual void enter(Phase phase) = 0;
+
   /// Waits for everything. If `urgent`, it spends a core on waking sooner.
   virtual void finish(bool urgent) = 0;
-
-  /// Waits for everything, and returns the seconds that the device spent since the last call.
-  virtual double lap() = 0;
 };
 
 /// How much work suits a device.
@@ -76,28 +78,40 @@ struct Capacity {
   size_t batch_samples;   ///< More in a batch gains nothing, provided that it has least_batch frames.
   size_t least_batch;
   size_t largest_batch;
-  size_t memory;            ///< Bytes that one decoder should stay within.
+  size_t memory;            ///< Of the device's bytes, the most that one scheduler should plan for.
   uint32_t parallel_warps;  ///< A launch of this many fills it.
 };
 
 class Device : public std::enable_shared_from_this<Device> {
  public:
-  Device() = default;
+  explicit Device(bool gpu) : gpu_(gpu) {}
   Device(const Device&) = delete;
   Device& operator=(const Device&) = delete;
   virtual ~Device() = default;
 
-  virtual bool is_gpu() const = 0;
+  bool is_gpu() const { return gpu_; }
+  const std::shared_ptr<Meter>& meter() const { return meter_; }
+
   virtual std::string name() const = 0;
   virtual Capacity capacity() const = 0;
-  virtual Memory allocate(Space space, size_t bytes) = 0;
   virtual std::unique_ptr<Queue> create_queue() = 0;
+
+  /// Memory to work in, which the meter counts. Throws Fault::memory if there is none.
+  Memory allocate(Space space, size_t bytes);
+
+  /// Likewise for a frame. The meter does not count it, as neighbours may keep any number: the scheduler
+  /// reserves room for those in flight.
+  virtual Memory allocate_frame(Space space, size_t bytes) = 0;
 
   /// Throws unless kernels here can write the bytes, as far as that can be known.
   virtual void check_writable(const uint8_t* /*start*/, size_t /*bytes*/) const {}
 
   /// The CUDA context; null for the CPU.
   virtual ForeignHandle context() const { return nullptr; }
+
+ private:
+  bool gpu_;
+  std::shared_ptr<Meter> meter_ = std::make_shared<Meter>(gpu_);
 };
 
 std::shared_ptr<Device> open_cpu_device();

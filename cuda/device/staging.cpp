@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 #include "cuda/device/thread_pool.h"
 
@@ -41,6 +42,11 @@ void stage(uint8_t* to, const uint8_t* from, size_t bytes) {
     const size_t offset = first * kPiece;
     copy_streaming(to + offset, from + offset, std::min(end * kPiece, bytes) - offset);
   });
+}
+
+void copy_rows(uint8_t* to, const uint8_t* from, size_t pitch, size_t row_bytes, size_t rows) {
+  if (pitch == row_bytes) row_bytes *= std::exchange(rows, 1);
+  for (size_t y = 0; y < rows; ++y) std::memcpy(to + y * pitch, from + y * pitch, row_bytes);
 }
 
 }  // namespace cudaj2k

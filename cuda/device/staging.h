@@ -6,7 +6,10 @@
 
 namespace cudaj2k {
 
-///  Large copies are shared among threads.
+/// Large copies are shared among threads.
 void stage(uint8_t* to, const uint8_t* from, size_t bytes);
+
+/// Leaves what is between the rows alone.
+void copy_rows(uint8_t* to, const uint8_t* from, size_t pitch, size_t row_bytes, size_t rows);
 
 }  // namespace cudaj2k

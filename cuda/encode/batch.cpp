@@ -37,7 +37,9 @@ void BatchEncoder::encode(std::span<EncodeTask* const> tasks, bool urgent) {
 }
 
 void BatchEncoder::run() {
+  queue_->enter(Phase::upload);
   upload_pictures();
+  queue_->enter(Phase::parse);
   plan();
   if (frames_.empty()) {
     queue_->finish(urgent_);
@@ -84,6 +86,7 @@ void BatchEncoder::analyse() {
   const auto jobs =
       lists_.upload<DeviceJobs>(*device_, *queue_, jobs_.unpackings, jobs_.analyses, strips_.strips);
   uint8_t* scratch = writer_.memory().scratch;
+  queue_->enter(Phase::wavelet);
   for (const auto& [stage, first_strip, strip_count] : strips_.launches) {
     const AnalysisArguments arguments{{}, jobs.analyses, jobs.strips + first_strip, scratch};
     queue_->launch(stage.kind == Stage::Kind::unpack
@@ -97,6 +100,7 @@ void BatchEncoder::analyse() {
 void BatchEncoder::survey() {
   const size_t bytes = frames_.size() * sizeof(SizeCurve);
   uint8_t* curves = curves_.fit(*device_, bytes);
+  queue_->enter(Phase::blocks);
   queue_->clear(curves, bytes);
   queue_->launch(SurveyKernel{{}, writer_.memory(), reinterpret_cast<SizeCurve*>(curves)},
                  jobs_.blocks.size());

@@ -3,7 +3,7 @@
 namespace cudaj2k::encode {
 namespace {
 
-constexpr size_t kMostMemory = 3'200'000'000;
+constexpr size_t kMostMemory = 3'300'000'000;
 constexpr size_t kBytesForABlock =
     sizeof(BlockJob) + sizeof(CodedBlock) + sizeof(BlockPlace) + 2 * sizeof(TreeNode);
 
@@ -18,18 +18,20 @@ Encoder::RunnerMaker batch_encoders(const std::shared_ptr<Device>& device) {
 }  // namespace
 
 Encoder::Encoder(const std::shared_ptr<Device>& device)
-    : Scheduler(device->is_gpu(), device->capacity(), batch_encoders(device)) {}
+    : Scheduler(*device, device->capacity(), batch_encoders(device)) {}
 
-size_t Encoder::prepare(const Coding& coding) {
+size_t Encoder::prepare(const Coding& coding, Footprint picture) {
   Planner planner;
   Jobs jobs;
   planner.lay_out(coding);
   planner.plan(coding, {}, jobs);
   const size_t samples = std::max<size_t>(coding.samples(), 1);
-  const size_t picture = samples * (coding.canvas().components[0].depth > 8 ? 2 : 1);
-  const size_t output =
-      coding.settings().is_lossless() ? picture / 2 : std::min(coding.settings().max_bytes, picture);
-  const size_t own = jobs.scratch_bytes + jobs.blocks.size() * kBytesForABlock + output;
+  const size_t raw = samples * (coding.canvas().components[0].depth > 8 ? 2 : 1);
+  const size_t output = coding.settings().is_lossless()    ? raw / 2
+                        : coding.settings().max_bytes != 0 ? std::min(coding.settings().max_bytes, raw)
+                                                           : raw / 8;
+  const size_t lists = jobs.blocks.size() * kBytesForABlock;
+  const size_t uploaded = on_gpu() ? picture.host : 0;
 
   const Capacity& device = capacity();
   const size_t batch = std::clamp<size_t>(2 * device.batch_samples / samples, 1, device.largest_batch);
@@ -37,8 +39,13 @@ size_t Encoder::prepare(const Coding& coding) {
   const size_t workers = on_gpu() && coding.settings().is_lossless() && batch < device.largest_batch
                              ? device.queues / 2
                              : device.queues;
-  return fit(workers, batch, samples, std::min(device.memory, kMostMemory),
-             [&](size_t busy, size_t frames) { return depth(busy, frames) * picture + busy * frames * own; });
+  return fit({.workers = workers,
+              .batch = batch,
+              .frame_samples = samples,
+              .most_useful = kMostMemory,
+              .frame = picture + Footprint{.host = output + lists},
+              .beside_frames = {},
+              .work = {jobs.scratch_bytes + lists + uploaded + output, uploaded + lists}});
 }
 
 }  // namespace cudaj2k::encode

@@ -11,8 +11,9 @@ class Encoder : public Scheduler<Request, Outcome> {
   explicit Encoder(const std::shared_ptr<Device>& device);
 
   /// Fits the workers to frames like this within the device's memory, and returns how many frames in flight
-  /// keep them busy. Call it with none in flight. Throws if the frames are past a limit.
-  size_t prepare(const Coding& coding);
+  /// keep them busy. Call it with none in flight. `picture` is what each input holds. Throws if the frames
+  /// are past a limit or the budget.
+  size_t prepare(const Coding& coding, Footprint picture);
 };
 
 }  // namespace cudaj2k::encode

@@ -5,7 +5,8 @@
 
 namespace cudaj2k::encode {
 
-/// Gives room for a finished frame, best in Space::pinned. Any thread may call it, once, and it may throw.
+/// Gives room for a finished frame, best in Space::pinned. Any thread may call it, and it may throw. A second
+/// call replaces the room of the first.
 using Allocate = std::function<uint8_t*(size_t)>;
 
 /// The caller keeps the picture alive until the outcome is received.

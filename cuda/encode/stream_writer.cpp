@@ -26,6 +26,7 @@ struct DeviceJobs {
 void StreamWriter::begin(const StreamJobs& jobs, bool urgent) {
   jobs_ = &jobs;
   urgent_ = urgent;
+  queue_.enter(Phase::upload);
   const auto lists =
       lists_.upload<DeviceJobs>(device_, queue_, std::span<const EncodeTables>(&kTables, 1), jobs.blocks,
                                 jobs.precincts, jobs.parts, jobs.frames, jobs.markers);
@@ -59,8 +60,10 @@ void StreamWriter::begin(const StreamJobs& jobs, bool urgent) {
 }
 
 std::span<const uint32_t> StreamWriter::code(std::span<const BandStep> steps) {
+  queue_.enter(Phase::blocks);
   memory_.steps = later_lists_.upload<const BandStep*>(device_, queue_, steps);
   code_blocks();
+  queue_.enter(Phase::packets);
   queue_.launch(PacketKernel{{}, memory_}, jobs_->precincts.size());
   queue_.launch(PartLayoutKernel{{}, memory_}, jobs_->parts.size());
   queue_.launch(FrameLayoutKernel{{}, memory_}, jobs_->frames.size());
@@ -104,11 +107,13 @@ void StreamWriter::deliver(std::span<const Delivery> deliveries) {
   outputs_.clear();
   for (size_t i = 0; i < deliveries.size(); ++i)
     outputs_.push_back(output + offsets_[i] + deliveries[i].head);
+  queue_.enter(Phase::packets);
   queue_.launch(
       WriteKernel{
           {}, memory_, later_lists_.upload<uint8_t* const*>(device_, queue_, outputs_), jobs_->packet_count},
       memory_.block_count + jobs_->packet_count + jobs_->parts.size());
 
+  queue_.enter(Phase::download);
   if (small_bytes != 0)
     queue_.download(small_outputs_.fit(device_, small_bytes), output, small_bytes, small_bytes, 1);
   for_frames(false, [&](size_t i, size_t bytes, uint8_t* to) {

@@ -163,7 +163,9 @@ ScanMemory ScanDecoder::prepare_memory(Queue& queue, const uint32_t*& places) {
 void ScanDecoder::launch(Queue& queue) {
   if (scans_.empty()) return;
   const uint32_t* places = nullptr;
+  queue.enter(Phase::upload);
   const ScanMemory memory = prepare_memory(queue, places);
+  queue.enter(Phase::blocks);
   const uint32_t groups = memory.chunk_count / kLanes;
   queue.launch(UnstuffKernel{{}, memory, input_.data(), places}, memory.chunk_count);
   queue.launch(StartKernel{{}, memory, true}, groups);

@@ -46,7 +46,9 @@ void describe_raw(const SourceFormat& format, Header& header) {
 }
 
 FrameCost estimate_raw_cost(const Header& header, const View& view, const RawPicture& picture) {
-  FrameCost cost{.work = picture.host_bytes()};
+  FrameCost cost{.input = picture.host_bytes(), .work = picture.host_bytes()};
+  for (const SourcePlane& plane : picture.planes)
+    cost.device_input += plane.on_device ? plane.bytes.size() : 0;
   for (const ChannelInfo& channel : header.channels)
     cost.samples += samples_in(header, view, channel.source.component);
   if (!view.scaled) cost.scratch = 2 * cost.samples;  // In case it has to be unpacked.

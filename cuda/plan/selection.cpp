@@ -1,6 +1,7 @@
 #include "cuda/plan/selection.h"
 
 #include "cuda/codestream/limits.h"
+#include "cuda/codestream/totals.h"
 
 namespace cudaj2k {
 namespace {
@@ -86,6 +87,14 @@ View choose_view(const Header& header, const Selection& selection, const Picture
     view.window = view.window.moved(-(view.window.x0 % layout.grid.x), -(view.window.y0 % layout.grid.y));
   check_limits(header, view, layout.size);
   return view;
+}
+
+void check_division(const Header& header, const View& view) {
+  const auto [x, y] = header.pixel_step();
+  const Rect part = view.region.moved(header.pixels().x0, header.pixels().y0);
+  LayoutTotals().add(header.canvas,
+                     header.canvas.tiles_of({part.x0 * x, part.y0 * y, part.x1 * x, part.y1 * y}),
+                     header.defaults);
 }
 
 int64_t samples_in(const Header& header, const View& view, int component) {

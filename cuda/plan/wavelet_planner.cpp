@@ -17,12 +17,15 @@ Storage storage_for(const ComponentParameters& component, int resolution) {
 }  // namespace
 
 FrameCost estimate_cost(const Header& header, const View& view) {
-  FrameCost cost;
+  constexpr size_t kBytesForABlock = 128;
+  FrameCost cost{.input = header.tile_parts.size()};
   for (size_t c = 0; c < header.canvas.components.size(); ++c) {
     const ComponentParameters& component = header.defaults.components[c];
     const size_t samples = samples_in(header, view, static_cast<int>(c));
     const int top = component.coding.levels - view.reduce;
     cost.samples += samples;
+    const Grid blocks = Resolution::of({}, {}, component.coding, component.coding.levels).block_grid;
+    cost.lists += (samples >> (blocks.width_log2 + blocks.height_log2)) * kBytesForABlock;
     cost.serial = cost.serial || (component.coding.block_style & (block_style::kHt | block_style::kMixed)) !=
                                      block_style::kHt;
     cost.work += cost.serial ? samples : samples / 2;  // The groups' state, or the quad records.

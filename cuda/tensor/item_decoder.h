@@ -10,8 +10,11 @@ struct Load {
   FrameCost cost;
   size_t item_bytes = 0;
   bool on_device = false;
+  size_t batch_items = 0;  ///< Of a tensor that the caller allocates whole.
 
-  size_t bytes() const { return cost.work + cost.scratch + item_bytes; }
+  size_t bytes() const {
+    return cost.input + cost.device_input + cost.lists + cost.work + cost.scratch + item_bytes;
+  }
 };
 
 /// Fitting the workers takes an empty decoder, so it is done for about the largest recent load, and seldom.
@@ -24,11 +27,12 @@ class ItemDecoder : public Decoder {
     return in_flight() == 0 || (!needs_fitting(load) && in_flight() < depth_);
   }
 
-  /// Before the requests of an item for which there is room.
+  /// Before the requests of an item for which there is room. Throws if it is past the budget.
   void admit(const Load& load) {
     if (needs_fitting(load)) {
+      fitted_ = {};
+      depth_ = prepare(load.item_bytes, load.cost, load.on_device, load.batch_items);
       fitted_ = load;
-      depth_ = prepare(load.item_bytes, load.cost, load.on_device);
     }
     smaller_in_a_row_ = 4 * load.bytes() < fitted_.bytes() ? smaller_in_a_row_ + 1 : 0;
   }
@@ -39,7 +43,8 @@ class ItemDecoder : public Decoder {
   bool needs_fitting(const Load& load) const {
     constexpr size_t kPatience = 256;
     return 2 * load.bytes() > 3 * fitted_.bytes() || (load.cost.serial && !fitted_.cost.serial) ||
-           load.on_device != fitted_.on_device || smaller_in_a_row_ >= kPatience;
+           load.on_device != fitted_.on_device || load.batch_items != fitted_.batch_items ||
+           smaller_in_a_row_ >= kPatience;
   }
 
   Load fitted_;

@@ -2,6 +2,8 @@
 
 #include <bitset>
 
+#include "cuda/device/thread_pool.h"
+
 namespace cudaj2k::transcode {
 namespace {
 
@@ -23,9 +25,11 @@ JpegBatch::JpegBatch(const std::shared_ptr<Device>& device, uint32_t parallel_wa
 
 void JpegBatch::transcode(std::span<Task* const> tasks, bool urgent) {
   run_guarded(tasks, encoder_.queue(), [&] {
+    encoder_.queue().enter(Phase::parse);
     pictures_.resize(tasks.size());
     scans_.begin(tasks.size(), urgent);
     for (size_t i = 0; i < tasks.size(); ++i) read(*tasks[i], i);
+    decode_on_host(tasks);
     scans_.launch(encoder_.queue());
     encodings_.clear();
     for (size_t i = 0; i < tasks.size(); ++i) {
@@ -41,18 +45,39 @@ void JpegBatch::transcode(std::span<Task* const> tasks, bool urgent) {
 
 void JpegBatch::read(Task& task, size_t index) {
   try {
-    jpeg::Reader reader(task.request.input);
-    choose_coding(reader, task.request);
+    auto reader = std::make_unique<jpeg::Reader>(task.request.input);
+    choose_coding(*reader, task.request);
     task.outcome.coding = coding_;
-    task.outcome.note = describe_trailer(
-        reader.is_sequential_huffman()
-            ? add_scans(reader, {task.request.input, static_cast<uint16_t>(index), task.request.input_pinned})
-            : reader.read_coefficients(pictures_[index].on_host));
-    scans_.findings(index).spare_bytes = reader.met_spare_bytes();
-    if (reader.lacks_scans()) task.outcome.doubt = "its scans leave some coefficients unfinished";
+    const FrameInput input{task.request.input, static_cast<uint16_t>(index), task.request.input_pinned};
+    if (reader->is_sequential_huffman()) {
+      end_reading(*reader, add_scans(*reader, input), task, index);
+    } else {
+      pictures_[index].unread = std::move(reader);
+    }
   } catch (const Error& error) {
     task.outcome.error = error;
   }
+}
+
+/// This takes a hundred times as long as all the rest, so every core helps.
+void JpegBatch::decode_on_host(std::span<Task* const> tasks) {
+  if (std::ranges::none_of(pictures_, [](const Picture& picture) { return picture.unread != nullptr; }))
+    return;
+  static ThreadPool pool(usable_cores());
+  pool.run(static_cast<uint32_t>(tasks.size()), [&](uint32_t first, uint32_t end) {
+    for (uint32_t i = first; i < end; ++i) try {
+        if (const std::unique_ptr<jpeg::Reader> reader = std::move(pictures_[i].unread))
+          end_reading(*reader, reader->read_coefficients(pictures_[i].on_host), *tasks[i], i);
+      } catch (const std::exception& failure) {
+        tasks[i]->outcome.error = Error::from(failure);
+      }
+  });
+}
+
+void JpegBatch::end_reading(const jpeg::Reader& reader, Bytes rest, Task& task, size_t index) {
+  task.outcome.note = describe_trailer(rest);
+  scans_.findings(index).spare_bytes = reader.met_spare_bytes();
+  if (reader.lacks_scans()) task.outcome.doubt = "its scans leave some coefficients unfinished";
 }
 
 void JpegBatch::choose_coding(const jpeg::Reader& reader, const Request& request) {

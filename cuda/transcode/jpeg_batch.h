@@ -19,10 +19,13 @@ class JpegBatch {
   struct Picture {
     DevicePicture decoded{};                ///< From the start of the scan decoder's blocks,
     std::vector<jpeg::BlockPlane> on_host;  ///< or else these.
+    std::unique_ptr<jpeg::Reader> unread;   ///< If it is libjpeg's to decode.
     encode::EncodeTask encoding;
   };
 
   void read(Task& task, size_t index);
+  void decode_on_host(std::span<Task* const> tasks);
+  void end_reading(const jpeg::Reader& reader, Bytes rest, Task& task, size_t index);
   void choose_coding(const jpeg::Reader& reader, const Request& request);
   Bytes add_scans(jpeg::Reader& reader, const FrameInput& input);
   void aim(Picture& picture, const Task& task) const;

@@ -33,6 +33,7 @@ Part1Batch::Part1Batch(std::shared_ptr<Device> device, uint32_t parallel_warps)
 
 void Part1Batch::transcode(std::span<Task* const> tasks, bool urgent) {
   run_guarded(tasks, *queue_, [&] {
+    queue_->enter(Phase::parse);
     reading_.clear();
     writing_.clear_streams();
     pieces_.clear();
@@ -105,14 +106,17 @@ void Part1Batch::recode(size_t task_count, bool urgent) {
   std::memset(status_.fit(*device_, status_bytes), 0, status_bytes);
   if (writing_.frames.empty()) return;
   order_mq_blocks(reading_, busy_lanes(*device_, urgent, reading_.mq_blocks.size(), parallel_warps_));
+  queue_->enter(Phase::upload);
   mq_.upload(reading_, *device_, *queue_);
   const auto* gathered = gathered_.upload<const uint8_t*>(*device_, *queue_, reading_.gathered);
   input_.upload(reading_.input, *device_, *queue_);
   BlockMemory memory{input_.data(), gathered, work_.fit(*device_, reading_.work_bytes), nullptr,
                      reinterpret_cast<uint32_t*>(status_.data())};
+  queue_->enter(Phase::blocks);
   mq_.decode_passes(memory, *queue_);
   writer_.begin(writing_, urgent);
   memory.scratch = writer_.memory().scratch;
+  queue_->enter(Phase::blocks);
   mq_.write_samples(memory, *queue_);
   const uint32_t* size = writer_.code(recoding_steps()).data();
   for (Piece& piece : pieces_) piece.coded_bytes = piece.kept.empty() ? *size++ : 0;

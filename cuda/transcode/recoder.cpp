@@ -65,14 +65,6 @@ std::vector<uint8_t> Recoder::plan(Header& header, const FrameInput& input, JobL
   return write_transcoded_header(header, defaults_, capabilities_);
 }
 
-std::string Recoder::find_damage(Header& header, Bytes frame) {
-  try {
-    return source_.find_damage(header, header.canvas.all_tiles(), frame);
-  } catch (const Error&) {
-    return {};  // What we could not decode may still pass through.
-  }
-}
-
 void Recoder::read_tile(const Header& header, size_t index, const FrameInput& input, JobLists& reading) {
   const TileData& data = source_.read(header, index, input.bytes);
   const TileParameters& source = *data.parameters;

@@ -22,7 +22,7 @@ class Recoder {
                             encode::StreamJobs& writing);
 
   /// Reads a frame's packet headers, and returns the first damage in them, or nothing.
-  std::string find_damage(Header& header, Bytes frame);
+  std::string find_damage(Header& header, Bytes frame) { return source_.find_damage(header, frame); }
 
  private:
   struct Tile {

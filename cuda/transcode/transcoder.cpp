@@ -8,6 +8,12 @@ namespace {
 
 constexpr size_t kBytesForASample = 8;
 
+/// For a progressive JPEG's coefficients, in libjpeg, out of it and staged. Other input takes less.
+constexpr size_t kHostBytesForASample = 6;
+
+/// A picture in flight holds its input and its result, which is at most about three times as large.
+Footprint held_by(const Request& request) { return {.host = 4 * request.input.size()}; }
+
 /// Pictures that wait take none of the device's memory, and keep the batches full.
 constexpr size_t kSpareBatches = 3;
 
@@ -19,6 +25,14 @@ Capacity capacity_of(const Device& device) {
   if (device.is_gpu())
     capacity.largest_batch *= 3;  // Small pictures wait as long for their codes as large ones.
   return capacity;
+}
+
+/// How many samples all the workers may hold together.
+size_t samples_for(const Device& device, Kind kind) {
+  const Footprint room = plannable(*device.meter());
+  const Footprint cost = device.meter()->placed({kBytesForASample, kHostBytesForASample});
+  return std::min({std::min(device.capacity().memory, most_memory(kind)) / kBytesForASample,
+                   room.device / std::max<size_t>(cost.device, 1), room.host / 2 / cost.host});
 }
 
 template <class Batch>
@@ -38,10 +52,10 @@ std::optional<Kind> kind_of(Bytes file) {
 }
 
 Transcoder::Transcoder(const std::shared_ptr<Device>& device, Kind kind)
-    : Scheduler(device->is_gpu(), capacity_of(*device),
+    : Scheduler(*device, capacity_of(*device),
                 kind == Kind::jpeg ? runners<JpegBatch>(device) : runners<Part1Batch>(device)),
       kind_(kind),
-      budget_(std::min(capacity().memory, most_memory(kind)) / kBytesForASample),
+      budget_(samples_for(*device, kind)),
       workers_(capacity().queues) {
   limit(workers_, batch_samples(workers_));
 }
@@ -68,8 +82,8 @@ size_t Transcoder::batch_samples(size_t workers) const {
 
 size_t Transcoder::depth_for(size_t samples) const {
   const size_t workers = workers_for(samples);
-  return depth(workers + kSpareBatches,
-               std::clamp<size_t>(batch_samples(workers) / samples, 1, capacity().largest_batch));
+  return depth_of(workers + kSpareBatches,
+                  std::clamp<size_t>(batch_samples(workers) / samples, 1, capacity().largest_batch));
 }
 
 /// A worker keeps the memory of its largest batch, so large pictures get fewer workers until they are past.
@@ -81,9 +95,10 @@ bool Transcoder::needs_other_workers(size_t samples) const {
 
 bool Transcoder::has_room_for(size_t samples) const {
   if (in_flight_.empty()) return true;
-  return !needs_other_workers(samples) && in_flight_.size() < depth(workers_, capacity().largest_batch) &&
-         samples_in_flight_ + samples <=
-             depth(workers_ + kSpareBatches, std::max(batch_samples(workers_), samples));
+  return !needs_other_workers(samples) && total_.held.host < meter().budget().host / 4 &&
+         in_flight_.size() < depth_of(workers_, capacity().largest_batch) &&
+         total_.samples + samples <=
+             depth_of(workers_ + kSpareBatches, std::max(batch_samples(workers_), samples));
 }
 
 void Transcoder::submit(Request request) {
@@ -94,20 +109,34 @@ void Transcoder::submit(Request request) {
     limit(workers_, batch_samples(workers_));
   }
   smaller_in_a_row_ = workers_for(samples) > workers_ ? smaller_in_a_row_ + 1 : 0;
-  Scheduler::submit(std::move(request));
-  samples_in_flight_ += in_flight_.emplace_back(samples);
+  const Load load{samples, held_by(request)};
+  meter().take(load.held);
+  try {
+    Scheduler::submit(std::move(request));
+  } catch (...) {
+    meter().give_back(load.held);
+    throw;
+  }
+  in_flight_.push_back(load);
+  total_ = {total_.samples + load.samples, total_.held + load.held};
+}
+
+void Transcoder::forget_oldest() {
+  const Load& load = in_flight_.front();
+  meter().give_back(load.held);
+  total_ = {total_.samples - load.samples, total_.held - load.held};
+  in_flight_.pop_front();
 }
 
 Outcome Transcoder::receive() {
-  samples_in_flight_ -= in_flight_.front();
-  in_flight_.pop_front();
-  return Scheduler::receive();
+  Outcome outcome = Scheduler::receive();
+  forget_oldest();
+  return outcome;
 }
 
 void Transcoder::discard() {
   Scheduler::discard();
-  in_flight_.clear();
-  samples_in_flight_ = 0;
+  while (!in_flight_.empty()) forget_oldest();
 }
 
 }  // namespace cudaj2k::transcode

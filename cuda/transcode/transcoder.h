@@ -25,6 +25,7 @@ class Transcoder : Scheduler<Request, Outcome> {
   /// About how many such pictures can be in flight.
   size_t depth_for(size_t samples) const;
 
+  /// Throws if the picture is past the budget.
   void submit(Request request);
   Outcome receive();
   void discard();
@@ -32,6 +33,12 @@ class Transcoder : Scheduler<Request, Outcome> {
   using Scheduler::wait_until_ready;
 
  private:
+  struct Load {
+    size_t samples = 0;
+    Footprint held;
+  };
+
+  void forget_oldest();
   size_t workers_for(size_t samples) const;
   size_t batch_samples(size_t workers) const;
   bool needs_other_workers(size_t samples) const;
@@ -40,8 +47,8 @@ class Transcoder : Scheduler<Request, Outcome> {
   size_t budget_;  ///< In samples, for all workers.
   size_t workers_;
   size_t smaller_in_a_row_ = 0;  ///< Pictures that would allow more workers.
-  std::deque<size_t> in_flight_;
-  size_t samples_in_flight_ = 0;
+  std::deque<Load> in_flight_;
+  Load total_;
   Header header_;
 };
 

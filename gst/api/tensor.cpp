@@ -68,6 +68,7 @@ class Writing {
       return;
     }
     while (!context_.decoder.has_room_for(load)) receive();
+    context_.decoder.admit(load);
     pending.requests = planner_.submit(context_.decoder, {address_of(index), first_.stream});
     pending_.push_back(std::move(pending));
   }
@@ -120,7 +121,7 @@ class Writing {
   }
 
   void end(size_t index, const std::optional<Error>& error) {
-    if (error && error->fault() == Fault::device) throw Error(*error);
+    if (error && error->blames_machine()) throw Error(*error);
     if (error) failures_[index] = error->what();
     if (statuses_ != nullptr) statuses_[index] = error ? CUDAJ2K_BAD_ITEM : CUDAJ2K_OK;
   }

@@ -12,7 +12,7 @@ Batch::Batch(GstBufferPool* pool, bool cuda_memory, const Format& format, int ca
     mapping_ = std::make_unique<Mapping>(buffer, cuda_memory ? CudaInterop::write_flags() : GST_MAP_WRITE);
   }
   if (!mapping_ || !*mapping_)
-    throw Error(Fault::device, "there is no memory for a tensor of ", capacity * item_bytes_, " bytes");
+    throw Error(Fault::memory, "there is no memory for a tensor of ", capacity * item_bytes_, " bytes");
   if (cuda_memory) stream_ = CudaInterop::stream_of(mapping_->memory());
 }
 

@@ -88,7 +88,7 @@ Load ItemPlanner::plan(const Format& format, bool on_device) {
       request_.raw_format ? estimate_raw_cost(header, view, request_.raw) : estimate_cost(header, view);
   if (view.scaled) cost.add_resampling(layouts_[0]->size);
   request_.samples = cost.samples;
-  return load_ = {cost, format.item_bytes(), on_device};
+  return {cost, format.item_bytes(), on_device};
 }
 
 std::shared_ptr<PictureLayout> ItemPlanner::layout_for(const Format& format, int codestream) const {
@@ -104,7 +104,6 @@ std::shared_ptr<PictureLayout> ItemPlanner::layout_for(const Format& format, int
 }
 
 int ItemPlanner::submit(ItemDecoder& decoder, Slot slot) {
-  decoder.admit(load_);
   request_.picture = slot.address;
   request_.picture_stream = slot.stream;
   const std::array<Bytes, 2> inputs = split_fields(coded_, stream_.codestreams);

@@ -74,7 +74,6 @@ class ItemPlanner {
   Bytes coded_;
   DecodeRequest request_;
   std::array<std::shared_ptr<PictureLayout>, 2> layouts_;
-  Load load_;
 };
 
 /// Waits for an item's requests. A picture with anything missing counts as failed.

@@ -15,13 +15,19 @@ auto for_one_picture(const Body& body) {
   }
 }
 
+void check_tensor_size(size_t bytes) {
+  constexpr size_t kMostBytes = 4'000'000'000;  // A pool counts in 32 bits.
+  if (bytes > kMostBytes)
+    throw Error(Fault::memory, "a tensor of ", bytes, " bytes is past the limit of ", kMostBytes);
+}
+
 }  // namespace
 
 Session::Session(FilterElement* element, const Backend& backend, const Settings& settings)
     : element_(element),
       backend_(backend),
       settings_(settings),
-      outlet_(&element->parent, element->srcpad, "converted"),
+      outlet_(&element->parent, element->srcpad, *backend.device()->meter(), "converted"),
       queue_(backend.device()->create_queue()),
       decoder_(backend.device()),
       idle_deliverer_(element, decoder_, [this] { deliver(); }) {
@@ -87,10 +93,13 @@ void Session::submit(GstBuffer* buffer, ItemLabel& label) {
   });
   const bool changes = format != format_;
   if (changes) format.check();
-  const Load load = for_one_picture([&] { return planner_.plan(format, wish.cuda_memory()); });
+  Load load = for_one_picture([&] { return planner_.plan(format, wish.cuda_memory()); });
+  check_tensor_size(format.item_bytes() * wish.options().batch_size);
+  load.batch_items = wish.options().batch_size;
+  while (!decoder_.has_room_for(load)) deliver();
+  decoder_.admit(load);
 
   if (changes || (is_between_batches() && !caps_hold_)) start_format(wish, format);
-  while (!decoder_.has_room_for(load)) deliver();
   if (is_between_batches())
     batches_.emplace_back(pool_.get(), wish.cuda_memory(), format, wish.options().batch_size);
   pending_.push_back({std::move(item), planner_.submit(decoder_, batches_.back().next_slot())});
@@ -101,14 +110,13 @@ void Session::submit(GstBuffer* buffer, ItemLabel& label) {
 
 /// The caps wait for the first tensor.
 void Session::start_format(const Wish& wish, const Format& format) {
-  constexpr size_t kMostBytes = 4'000'000'000;  // A pool counts in 32 bits.
   end_batch();
   const size_t bytes = format.item_bytes() * wish.options().batch_size;
-  require(bytes <= kMostBytes, "a tensor of ", bytes, " bytes is past the limit of ", kMostBytes);
+  caps_hold_ = false;
   caps_ = wish.caps_for(format, frame_rate_);
   if (pool_) gst_buffer_pool_set_active(pool_.get(), FALSE);
   pool_ = backend_.make_byte_pool(caps_.get(), bytes, format.planes()[0].pitch);
-  caps_hold_ = true;
+  caps_hold_ = format == format_;
   element_->latency.gathered_frames = wish.options().batch_size - 1;
 }
 
@@ -127,7 +135,7 @@ bool Session::deliver() {
   const std::optional<Error> error = receive_item(decoder_, pending_.front().requests);
   pending_.pop_front();
   const ItemLabel label = batches_.front().end_item(!error);
-  if (error) outlet_.report(label.index, *error);
+  error ? outlet_.report(label.index, *error) : outlet_.note_success();
   send_finished();
   return !error;
 }

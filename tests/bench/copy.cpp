@@ -2,6 +2,7 @@
 #include <iostream>
 
 #include "cuda/device/device.h"
+#include "tests/bench/measure.h"
 
 int main() try {
   using namespace cudaj2k;
@@ -11,9 +12,11 @@ int main() try {
   const std::unique_ptr<Queue> queue = device->create_queue();
   const Memory memory = device->allocate(Space::device, 2 * kBytes);
   queue->clear(memory.get(), 2 * kBytes);
-  queue->lap();
+  queue->finish(true);
+  const double start = bench::now();
   for (int i = 0; i < kCopies; ++i) queue->copy(memory.get() + kBytes, memory.get(), kBytes);
-  std::cout << R"({"bytes_a_second": )" << 2.0 * kBytes * kCopies / queue->lap() << "}\n";
+  queue->finish(true);
+  std::cout << R"({"bytes_a_second": )" << 2.0 * kBytes * kCopies / (bench::now() - start) << "}\n";
   return 0;
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';

@@ -1,4 +1,5 @@
-// Times each stage of decoding a batch, one stage at a time, and prints microseconds per frame as JSON.
+// Times each stage of decoding a batch that has the device to itself, and prints microseconds per frame as
+// JSON.
 #include <CLI/CLI.hpp>
 
 #include <cstring>
@@ -30,16 +31,17 @@ void measure(const std::string& file, size_t batch_size, int repeats, const std:
 
   BatchDecoder decoder(device, device->capacity().parallel_warps);
   decoder.decode(batch, batch_size == 1);
-  StageTimes times;
-  for (int i = 0; i < repeats; ++i) decoder.decode(batch, batch_size == 1, &times);
+  device->meter()->time_phases(true);
+  for (int i = 0; i < repeats; ++i) decoder.decode(batch, batch_size == 1);
   if (const std::optional<Error>& error = tasks[0].outcome.error) throw Error(*error);
 
-  const double scale = 1e6 / static_cast<double>(times.frames);
-  std::cout << R"({"parse": )" << times.parse * scale << R"(, "upload": )" << times.upload * scale
-            << R"(, "MEL and VLC": )" << times.quads * scale << R"(, "refinement": )"
-            << times.refinement * scale << R"(, "MQ passes": )" << times.mq_passes * scale
-            << R"(, "coefficients": )" << times.samples * scale << R"(, "lower levels": )"
-            << times.lower_levels * scale << R"(, "last level": )" << times.last_level * scale << "}\n";
+  const Statistics counted = device->meter()->statistics();
+  for (const Phase phase : {Phase::parse, Phase::upload, Phase::blocks, Phase::wavelet}) {
+    const auto index = static_cast<size_t>(phase);
+    std::cout << (index == 0 ? "{\"" : ", \"") << kPhaseNames.at(index)
+              << "\": " << 1e6 * counted.seconds.at(index) / static_cast<double>(repeats * batch_size);
+  }
+  std::cout << "}\n";
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 // cinemasrc inside GStreamer's players, and in front of its autopluggers.
 #include "tests/cinema/packages.h"
+#include "tests/elements/cycles.h"
 
 namespace cudaj2k::test {
 namespace {
@@ -39,6 +40,19 @@ TEST_F(Players, GiveThePictureWithTheSoundUnlinked) {
   EXPECT_EQ(Pipeline(source).play().size(), 9);
   EXPECT_EQ(Pipeline(source + " ! decodebin3 ! video/x-raw").play().size(), 9);
   EXPECT_EQ(Pipeline("uridecodebin caps=video/x-raw " + uri_ + " ! video/x-raw").play().size(), 9);
+}
+
+TEST_F(Players, CyclesLeakNothing) {
+  const Pipeline pipeline("cinemasrc name=source " + keys_ + " location=" + folder_ + " queue name=next");
+  link_on_each_start(pipeline, "source", "next");
+  expect_cycles_to_leak_nothing(pipeline, GST_SECOND / 8);
+}
+
+TEST_F(Players, StatsCountThePicturesFrames) {
+  const Pipeline pipeline("cinemasrc name=source " + keys_ + " location=" + folder_ + " ! image/x-jpc");
+  pipeline.play();
+  EXPECT_EQ(stat_of(pipeline.element("source").get(), "frames"), 9);
+  EXPECT_GT(stat_of(pipeline.element("source").get(), "parse-seconds"), 0);
 }
 
 TEST_F(Players, Playbin3StartsWhollyAndThenHearsOfBothStreams) {

@@ -50,6 +50,12 @@ void choose_backend(GstElement* element) {
   gst_util_set_object_arg(G_OBJECT(element), "backend", backend().c_str());
 }
 
+void set_properties(GstElement* element, const std::string& properties) {
+  std::istringstream words(properties);
+  for (std::string name, value; std::getline(words >> std::ws, name, '=') >> value;)
+    gst_util_set_object_arg(G_OBJECT(element), name.c_str(), value.c_str());
+}
+
 }  // namespace
 
 void load_plugin() {
@@ -145,8 +151,8 @@ Harness::Harness(const std::string& downstream, const std::string& upstream, con
   const Ref<GstElement> decoder(GST_ELEMENT(gst_object_ref_sink(gst_element_factory_make(factory, nullptr))));
   choose_backend(decoder.get());
   gst_element_set_bus(decoder.get(), bus_.get());
+  set_properties(decoder.get(), properties);
   harness_ = gst_harness_new_with_element(decoder.get(), "sink", "src");
-  set(properties);
   gst_harness_set_sink_caps_str(harness_, downstream.c_str());
   gst_harness_set_src_caps_str(harness_, upstream.c_str());
   gst_pad_add_probe(harness_->sinkpad, GST_PAD_PROBE_TYPE_BUFFER, remember_caps, nullptr, nullptr);
@@ -157,10 +163,15 @@ Harness::~Harness() {
   gst_harness_teardown(harness_);
 }
 
-void Harness::set(const std::string& properties) const {
-  std::istringstream words(properties);
-  for (std::string name, value; std::getline(words >> std::ws, name, '=') >> value;)
-    gst_util_set_object_arg(G_OBJECT(element()), name.c_str(), value.c_str());
+void Harness::set(const std::string& properties) const { set_properties(element(), properties); }
+
+double stat_of(GstElement* element, const char* name) {
+  GstStructure* stats = nullptr;
+  g_object_get(element, "stats", &stats, nullptr);
+  const Ref<GstStructure> owned(stats);
+  g_auto(GValue) number = G_VALUE_INIT;
+  g_value_transform(gst_structure_get_value(stats, name), g_value_init(&number, G_TYPE_DOUBLE));
+  return g_value_get_double(&number);
 }
 
 Output decode_one(const Data& frame, const std::string& downstream, const std::string& upstream,

@@ -50,6 +50,9 @@ std::string complaint_in(GstMessage* message);
 /// The texts of the warnings and errors posted so far, a line each.
 std::string pop_complaints(GstBus* bus);
 
+/// A field of the stats property.
+double stat_of(GstElement* element, const char* name);
+
 class Harness {
  public:
   explicit Harness(const std::string& downstream = "video/x-raw", const std::string& upstream = kInputCaps,

@@ -106,6 +106,17 @@ inline Region random_region(Dice& dice, Pair size) {
   return {x, y, length(size.x - x), length(size.y - y)};
 }
 
+/// With a few bytes from `first` on changed, half of them in the headers, and sometimes cut.
+inline Data damaged(Data bytes, Dice& dice, int first) {
+  const int last = static_cast<int>(bytes.size()) - 1;
+  for (int count = dice.pick({1, 2, 20}); count > 0; --count) {
+    const int at = dice.between(first, dice.one_in(2) ? std::min(last, 200) : last);
+    bytes[at] = dice.pick({0, 0xFF, bytes[at] ^ 1 << dice.between(0, 7), dice.between(0, 255)});
+  }
+  if (dice.one_in(5)) bytes.resize(dice.between(0, last));
+  return bytes;
+}
+
 /// HT or Part 1.
 inline Data random_frame(Dice& dice) {
   return (dice.one_in(2) ? encode_with_openjph(random_recipe(dice)) : random_part1_stream(dice).second).bytes;

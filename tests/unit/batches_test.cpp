@@ -58,9 +58,8 @@ TEST(Decoder, GivesFramesBackInOrder) {
 /// The device under test, with little memory, and a count of what is taken.
 class SmallDevice : public Device {
  public:
-  explicit SmallDevice(size_t memory) : memory_(memory) {}
+  explicit SmallDevice(size_t memory) : Device(device()->is_gpu()), memory_(memory) {}
 
-  bool is_gpu() const override { return device()->is_gpu(); }
   std::string name() const override { return "small"; }
   std::unique_ptr<Queue> create_queue() override { return device()->create_queue(); }
 
@@ -70,9 +69,9 @@ class SmallDevice : public Device {
     return capacity;
   }
 
-  Memory allocate(Space space, size_t bytes) override {
+  Memory allocate_frame(Space space, size_t bytes) override {
     ++allocations;
-    if (bytes > memory_) throw Error(Fault::device, "out of memory");
+    if (bytes > memory_) throw Error(Fault::memory, "out of memory");
     return device()->allocate(space, bytes);
   }
 
@@ -109,6 +108,19 @@ TEST(Decoder, AllocatesNothingOnceWarmAndSurvivesRunningOut) {
   const int warm = small->allocations;
   for (int i = 0; i < 100; ++i) EXPECT_FALSE(decode_one(frame).error);
   EXPECT_EQ(small->allocations, warm);
+}
+
+TEST(Decoder, TakesFewerAtOnceWhenMemoryRunsOut) {
+  const Stream stream = encode_with_openjph({.size = {200, 200}});
+  const auto small = std::make_shared<SmallDevice>(SIZE_MAX);
+  small->meter()->set_budget({1'500'000, 1'500'000});
+  std::deque<Components> pictures;
+  Decoder decoder(small);
+  for (int i = 0; i < 40; ++i) decoder.submit(pictures.emplace_back(stream.bytes).request());
+  for (const Components& picture : pictures) {
+    ASSERT_FALSE(decoder.receive().error);
+    EXPECT_TRUE(agree(image_of(picture), stream.source, 0));
+  }
 }
 
 }  // namespace

@@ -86,19 +86,8 @@ TEST(Damaged, WithTlmATilePartCostsOnlyItsTile) {
   EXPECT_TRUE(agree(decoded.image[0], expected, 0));
 }
 
-Data damage(Data bytes, Dice& dice) {
-  // A larger SIZ is legal, and would only make the test slow.
-  const int first = kSsiz;
-  const int last = static_cast<int>(bytes.size()) - 1;
-  for (int count = dice.pick({1, 2, 20}); count > 0; --count) {
-    const int at = dice.between(first, dice.one_in(2) ? std::min(last, 200) : last);
-    bytes[at] = dice.pick({0, 0xFF, bytes[at] ^ 1 << dice.between(0, 7), dice.between(0, 255)});
-  }
-  if (dice.one_in(5)) bytes.resize(dice.between(0, last));
-  return bytes;
-}
-
-/// Its worth lies in the sanitizers, and in the clean frame that follows.
+/// Its worth lies in the sanitizers, and in the clean frame that follows. A larger SIZ is legal, and would
+/// only make it slow.
 TEST(Damaged, FramesHarmNoOther) {
   int noticed = 0;
   for (uint32_t seed = 0; seed < seeds(60U); ++seed) {
@@ -107,7 +96,7 @@ TEST(Damaged, FramesHarmNoOther) {
     const Image before = decode_whole(bytes);
     for (int i = 0; i < 25; ++i) {
       try {
-        noticed += decode(damage(bytes, dice)).damage.empty() ? 0 : 1;
+        noticed += decode(damaged(bytes, dice, kSsiz)).damage.empty() ? 0 : 1;
       } catch (const Error& error) {
         EXPECT_NE(error.fault(), Fault::device) << error.what();
         ++noticed;
