@@ -11,6 +11,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import live
 import matrix
 import numpy as np
 from tensors import tensors
@@ -225,6 +226,8 @@ PARTS = {
     "matrix-decode": matrix.decoding,
     "matrix-ways": matrix.interfaces,
     "matrix-encode": matrix.encoding,
+    "live": live.streams,
+    "budgets": live.budgets,
     "memory": other_memory,
     "stages": stages,
     "soak": soak,

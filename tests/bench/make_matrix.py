@@ -18,6 +18,7 @@ PICTURES = {
     "hd-16bit": (1920, 1080, 16),
     "uhd": (3840, 2160, 10),
     "8k": (7680, 4320, 10),
+    "10uhd": (12288, 6750, 8),
 }
 HT = "ojph_compress -i {source} -o {result}"
 LOSSY_HT = HT + " -qstep 0.01"
@@ -28,6 +29,8 @@ STREAMS = [
     ("ht", "64x64", "", LOSSY_HT),
     ("ht", "720p", "", LOSSY_HT),
     ("ht", "8k", "", LOSSY_HT),
+    ("ht", "10uhd", "", LOSSY_HT),
+    ("ht", "10uhd", "-tiles128", LOSSY_HT + " -tile_size {{128,128}}"),
     ("ht", "hd-16bit", "-lossless", HT + " -reversible true"),
     ("ht", "uhd", "-blocks32", LOSSY_HT + " -block_size {{32,32}}"),
     ("ht", "uhd", "-precincts64", LOSSY_HT + " -precincts {{64,64}}"),

@@ -9,6 +9,8 @@ from transcoding import transcode
 from workloads import Result, Workload, heading, row, seconds
 
 SHORT = ("--runs", "3", "--seconds", "0.1")
+# It reads no HT stream with layers, so these pictures are left to the tests.
+BEYOND_OPENJPEG = ("ht-uhd-refined", "ht-uhd-layers8")
 ENCODER_SETTINGS = {
     "Tiles of 128": "tile-width=128 tile-height=128",
     "Precincts of 64": "precinct-width=64 precinct-height=64",
@@ -39,15 +41,27 @@ def rate(case: Workload, *options: str) -> float:
 def decoding(workloads: list[Workload]) -> None:
     heading(
         "Decoding, frames per second",
-        *("Stream", "cudaj2k", "nvJPEG2000", "Ratio", "One at a time", "nvJPEG2000", "Ratio", "CPU µs", "GPU MB"),
+        *(
+            "Stream",
+            "cudaj2k",
+            "nvJPEG2000",
+            "Ratio",
+            "One at a time",
+            "nvJPEG2000",
+            "Ratio",
+            "CPU µs",
+            "GPU MB",
+            "Host MB",
+        ),
     )
     tools = workloads[0]
     for file in cases(tools, "*.j2c"):
         case = Workload(file, tools.programs, tools.scratch)
-        ours = case.element(*SHORT)
-        peer = peer_or_nothing(partial(case.run_and_check, "nvjpeg2k", "--quick"))
+        run = case.run if case.name in BEYOND_OPENJPEG else case.run_and_check
+        ours = run("pipeline", *SHORT)
+        peer = peer_or_nothing(partial(run, "nvjpeg2k", "--quick"))
         alone = beside(rate(case, "--one-at-a-time"), peer.get("one_at_a_time_fps"))
-        row(case.name, *beside(ours["fps"], peer.get("fps")), *alone, ours["cpu_us"], ours["gpu_mb"])
+        row(case.name, *beside(ours["fps"], peer.get("fps")), *alone, ours["cpu_us"], ours["gpu_mb"], ours["host_mb"])
 
 
 def interfaces(workloads: list[Workload]) -> None:

@@ -7,6 +7,7 @@ import subprocess
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -46,7 +47,10 @@ class Workload:
     def __post_init__(self) -> None:
         self.name = self.file.stem
         self.info = output_of("cudaj2k", "info", self.file)
-        self.reference = np.concatenate([self.decode_with_openjpeg(c) for c in self.components()])
+
+    @cached_property
+    def reference(self) -> np.ndarray:
+        return np.concatenate([self.decode_with_openjpeg(c) for c in self.components()])
 
     def components(self) -> list[int | None]:
         """OpenJPEG converts subsampled pictures to RGB unless asked for one component at a time."""
