@@ -22,9 +22,9 @@ cinema_plugin = shared_module('gstcudaj2kcinema',
   link_with: media,  # For the caps of a codestream.
   dependencies: [gst_glue, cinema_needs],
   gnu_symbol_visibility: 'inlineshidden',
-  link_args: ['-Wl,--exclude-libs,ALL', '-Wl,--no-undefined'],
+  link_args: plugin_link_args,
   install: true,
-  install_dir: get_option('libdir') / 'gstreamer-1.0')
+  install_dir: plugin_install_dir)
 
 meson.add_devenv({'GST_PLUGIN_PATH': meson.current_build_dir()}, method: 'prepend')
 summary({'cinemasrc': not is_disabler(cinema_plugin)}, bool_yn: true)

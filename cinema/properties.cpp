@@ -72,16 +72,16 @@ void Properties::install(GObjectClass* klass) {
           "playlists", "playlists", "The id and title of each playlist at the location",
           g_param_spec_boxed("entry", "entry", "A playlist", GST_TYPE_STRUCTURE, G_PARAM_READABLE),
           G_PARAM_READABLE));
-  add(kEye, g_param_spec_enum("eye", "eye", "Of a stereoscopic picture",
+  add(kEye, g_param_spec_enum("eye", "eye", "Which view of a stereoscopic picture to play",
                               g_enum_register_static("CudaJ2kEye", kEyes.data()), 0, flags));
-  add(kSoundTrack,
-      g_param_spec_int("sound-track", "sound-track", "Of several in an IMF playlist or an MXF file, from 0",
-                       0, G_MAXINT, 0, flags));
+  add(kSoundTrack, g_param_spec_int("sound-track", "sound-track",
+                                    "Which sound track of an IMF playlist or an MXF file to play, from 0", 0,
+                                    G_MAXINT, 0, flags));
   add(kAllChannels,
       g_param_spec_boolean("all-channels", "all-channels",
                            "Also give the sound channels that feed no loudspeaker. None then has a position",
                            FALSE, flags));
-  count(kFirstFrame, "first-frame", "Where to start, from 0");
+  count(kFirstFrame, "first-frame", "The first frame to play, counted from 0");
   count(kFrameCount, "frame-count", "How many frames to play; 0 takes the rest");
 }
 

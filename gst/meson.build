@@ -48,6 +48,8 @@ sessions = static_library('cudaj2k-sessions',
   gnu_symbol_visibility: 'inlineshidden',
   pic: true)
 
+plugin_link_args = ['-Wl,--version-script=' + meson.current_source_dir() / 'exports.map', '-Wl,--no-undefined']
+plugin_install_dir = get_option('libdir') / 'gstreamer-1.0'
 plugin = shared_module('gstcudaj2k',
   'decoder_element.cpp',
   'encoder_element.cpp',
@@ -59,9 +61,9 @@ plugin = shared_module('gstcudaj2k',
   link_with: [sessions, media],
   dependencies: gst_glue,
   gnu_symbol_visibility: 'inlineshidden',
-  link_args: ['-Wl,--exclude-libs,ALL', '-Wl,--no-undefined'],
+  link_args: plugin_link_args,
   install: true,
-  install_dir: get_option('libdir') / 'gstreamer-1.0')
+  install_dir: plugin_install_dir)
 
 cpp.check_header('dlpack/dlpack.h', required: true)
 library = shared_library('cudaj2k', api_sources, 'api/dlpack.cpp', 'api/tensor.cpp',
