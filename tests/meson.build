@@ -1,4 +1,5 @@
 subdir('bench')
+subdir('install')
 
 gmock = dependency('gmock', include_type: 'system', required: get_option('tests'))
 gst_check = dependency('gstreamer-check-1.0', include_type: 'system', required: get_option('tests'))
