@@ -44,8 +44,9 @@ FileParts split_file(Bytes frame) {
 size_t find_frame_start(Bytes data, size_t from) { return find_start(data, from, data.size(), starts_frame); }
 
 bool surely_starts_frame(Bytes data) {
-  if (!starts_with_codestream(data)) return starts_frame(data);
+  // Every wrapping takes as many, or a cut could let a later start be seen before an earlier one.
   if (data.size() < kSureStartBytes) return false;
+  if (!starts_with_codestream(data)) return starts_frame(data);
   return ByteReader(data.subspan(4), "").u16() ==
          38 + 3 * ByteReader(data.subspan(kSureStartBytes - 2), "").u16();
 }
@@ -82,6 +83,8 @@ size_t FrameScanner::step(Bytes data) {
       return hop_segment(data);
     case Phase::tile_parts:
       return hop_tile_part(data);
+    case Phase::open_header:
+      return hop_open_segment(data);
     case Phase::open_tile_part:
       return find_end_of_open_part(data);
     default:
@@ -137,19 +140,23 @@ size_t FrameScanner::hop_tile_part(Bytes data) {
   in.take(kUpToPsot - 4);
   const size_t length = in.u32();
   if (length != 0) return length < kUpToPsot ? lose_track() : hop(length, phase_);
+  phase_ = Phase::open_header;
+  return 0;
+}
 
-  // Nothing says how long it is. Its header still does, and its packets can hold no marker but SOP and EPH.
-  for (size_t at = position_; at + 4 <= data.size();) {
-    ByteReader segment(data.subspan(at), "a tile-part header");
-    const uint16_t marker = segment.u16();
-    if (marker == kSod) {
-      position_ = at + 1;
-      return hop(1, Phase::open_tile_part);
-    }
-    if (marker < kFirstMarkerWithSegment) return lose_track();
-    at += 2 + segment.u16();
+/// Nothing says how long the tile-part is. Its header still does, and its packets can hold no marker but SOP
+/// and EPH.
+size_t FrameScanner::hop_open_segment(Bytes data) {
+  if (data.size() < position_ + 4) return position_ + 4;
+  ByteReader in(data.subspan(position_), "a tile-part header");
+  const uint16_t marker = in.u16();
+  if (marker == kSod) {
+    ++position_;
+    return hop(1, Phase::open_tile_part);
   }
-  return data.size() + 1;
+  if (marker < kFirstMarkerWithSegment) return lose_track();
+  position_ += 2 + in.u16();
+  return 0;
 }
 
 /// It ends with EOC, or where the next frame starts.

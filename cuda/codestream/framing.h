@@ -47,6 +47,7 @@ class FrameScanner {
     leading_boxes,
     main_header,
     tile_parts,
+    open_header,
     open_tile_part,
     trailing_boxes,
     lost,
@@ -57,6 +58,7 @@ class FrameScanner {
   size_t hop_box(Bytes data);
   size_t hop_segment(Bytes data);
   size_t hop_tile_part(Bytes data);
+  size_t hop_open_segment(Bytes data);
   size_t find_end_of_open_part(Bytes data);
   size_t find_next_frame(Bytes data);
   size_t hop(size_t bytes, Phase next);

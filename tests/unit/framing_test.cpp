@@ -50,5 +50,31 @@ TEST(Framing, FindsEveryFrameWhateverThePieces) {
   }
 }
 
+TEST(Framing, APieceThatEndsInsideTheNextHeaderChangesNothing) {
+  const Data frame = encode_with_openjph({}).bytes;
+  const Data cut = slice(frame, 0, find_marker(frame, kSot));
+  const Data signature = slice(in_boxes({}, {}), 0, kFrameStartBytes);
+  const Data stream = join({cut, {0, 0, 0, 0}, overwritten(frame, kXtsiz, signature)});
+  const size_t whole = FrameScanner().scan(stream, false, false).size;
+  EXPECT_EQ(whole, cut.size() + 4);
+  FrameScanner scanner;
+  EXPECT_FALSE(scanner.scan(Bytes{stream}.first(whole + kXtsiz + signature.size()), false, false).complete);
+  EXPECT_EQ(scanner.scan(stream, false, false).size, whole);
+}
+
+TEST(Framing, TheHeaderOfAnOpenTilePartIsWalkedOnce) {
+  const Data frame = encode_with_openjph({}).bytes;
+  const size_t sot = find_marker(frame, kSot);
+  const Data part = overwritten(tile_part(0, segment(kCom, Data(100)), {1, 2}), kPsot, big_endian(0, 4));
+  Data stream = join({slice(frame, 0, sot), part, big_endian(kEoc, 2)});
+  FrameScanner scanner;
+  EXPECT_EQ(scanner.scan(Bytes{stream}.first(sot + 20), false, false).size,
+            find_marker(stream, kSod, sot) + 4);
+  stream[sot + 12] = 0;  // A second walk would stumble over this.
+  const FrameScanner::Answer answer = scanner.scan(stream, false, false);
+  EXPECT_TRUE(answer.complete);
+  EXPECT_EQ(answer.size, stream.size());
+}
+
 }  // namespace
 }  // namespace cudaj2k::test
