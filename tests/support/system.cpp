@@ -1,7 +1,10 @@
 #include "tests/support/system.h"
 
+#include <fcntl.h>
 #include <glib.h>
+#include <spawn.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <fstream>
@@ -26,19 +29,41 @@ fs::path temporary(const std::string& name) {
   return fs::path(folder.get()) / name;
 }
 
-Finished run(const std::vector<std::string>& command) {
+namespace {
+
+using File = std::unique_ptr<FILE, int (*)(FILE*)>;
+
+/// GLib would fork, and copying a sanitized process takes far longer than most of these programs do.
+pid_t spawn(const std::vector<std::string>& command, const File& output, const File& errors) {
   std::vector<char*> arguments(command.size() + 1);
   std::ranges::transform(command, arguments.begin(),
                          [](const std::string& word) { return const_cast<char*>(word.c_str()); });
-  g_autofree char* output = nullptr;
-  g_autofree char* errors = nullptr;
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+  posix_spawn_file_actions_adddup2(&actions, fileno(output.get()), STDOUT_FILENO);
+  posix_spawn_file_actions_adddup2(&actions, fileno(errors.get()), STDERR_FILENO);
+  pid_t child = 0;
+  const int failure = posix_spawnp(&child, command[0].c_str(), &actions, nullptr, arguments.data(), environ);
+  posix_spawn_file_actions_destroy(&actions);
+  if (failure != 0) throw std::runtime_error("cannot run " + command[0]);
+  return child;
+}
+
+std::string text_in(const File& file) {
+  const Data text = read_file("/proc/self/fd/" + std::to_string(fileno(file.get())));
+  return {text.begin(), text.end()};
+}
+
+}  // namespace
+
+Finished run(const std::vector<std::string>& command) {
+  const File output(std::tmpfile(), std::fclose);
+  const File errors(std::tmpfile(), std::fclose);
+  if (!output || !errors) throw std::runtime_error("cannot make a temporary file");
   int status = 0;
-  const auto flags = static_cast<GSpawnFlags>(G_SPAWN_SEARCH_PATH | G_SPAWN_LEAVE_DESCRIPTORS_OPEN);
-  if (!g_spawn_sync(nullptr, arguments.data(), nullptr, flags, nullptr, nullptr, &output, &errors, &status,
-                    nullptr)) {
-    throw std::runtime_error("cannot run " + command[0]);
-  }
-  return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, std::string(output) + errors};
+  const bool exited = waitpid(spawn(command, output, errors), &status, 0) > 0 && WIFEXITED(status);
+  return {exited ? WEXITSTATUS(status) : -1, text_in(output) + text_in(errors)};
 }
 
 void run_checked(const std::vector<std::string>& command) {
