@@ -12,6 +12,10 @@
 #define KERNEL_FN __device__ __forceinline__
 #define UNROLL _Pragma("unroll")
 #define NO_UNROLL _Pragma("unroll 1")
+#elif defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+#define KERNEL_FN inline
+#define UNROLL  // Copies of a loop with all its checks take six times as long to compile.
+#define NO_UNROLL
 #else
 #define KERNEL_FN inline
 #define UNROLL _Pragma("GCC unroll 8")
