@@ -10,9 +10,19 @@ add_project_arguments('-DCUDAJ2K_VERSION="@0@"'.format(meson.project_version()),
 if get_option('reverse_lanes')
   add_project_arguments('-DCUDAJ2K_REVERSE_LANES', language: 'cpp')
 endif
+if cpp.get_id() == 'clang'
+  # GStreamer's own macros mix enums.
+  add_project_arguments('-Wno-deprecated-enum-enum-conversion', language: 'cpp')
+endif
+
+# What guides the fuzzers. Tracing comparisons finds a parser's magic numbers, and would only slow the kernels.
+fuzz = get_option('fuzz')
+parser_coverage = fuzz == 'off' ? [] : ['-fsanitize=fuzzer-no-link']
+kernel_coverage = fuzz == 'kernels' ? ['-fsanitize-coverage=inline-8bit-counters,pc-table'] : []
 
 subdir('cuda')
 subdir('gst')
 subdir('cinema')
 subdir('examples')
 subdir('tests')
+subdir('tests/fuzz')

@@ -19,6 +19,7 @@ cinema_plugin = shared_module('gstcudaj2kcinema',
   'sound_track.cpp',
   'stream_source.cpp',
   'streams.cpp',
+  cpp_args: parser_coverage,
   link_with: media,  # For the caps of a codestream.
   dependencies: [gst_glue, cinema_needs],
   gnu_symbol_visibility: 'inlineshidden',

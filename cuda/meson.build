@@ -111,7 +111,7 @@ cpu_kernels = static_library('cudaj2k-cpu-kernels',
   override_options: ['unity=off'],  # Each takes long enough to deserve a core.
   include_directories: root,
   gnu_symbol_visibility: 'inlineshidden',
-  cpp_args: float_args,
+  cpp_args: float_args + kernel_coverage,
   pic: true)
 
 engine = declare_dependency(
@@ -119,7 +119,7 @@ engine = declare_dependency(
     include_directories: root,
     dependencies: engine_dependencies,
     gnu_symbol_visibility: 'inlineshidden',
-    cpp_args: float_args,
+    cpp_args: float_args + parser_coverage,
     link_whole: cpu_kernels,
     pic: true),
   include_directories: root,
