@@ -60,7 +60,7 @@ engine_sources = files(
 )
 engine_dependencies = [dependency('threads'), dependency('libjpeg', include_type: 'system')]
 
-nvcc = find_program('nvcc', '/usr/local/cuda/bin/nvcc', required: get_option('cuda'))
+nvcc = find_program('nvcc', '/usr/local/cuda/bin/nvcc', version: '>= 13', required: get_option('cuda'))
 have_cuda = nvcc.found()
 if have_cuda
   # Meson's own CUDA language misses header changes and links the shared runtime, so nvcc is run by hand.

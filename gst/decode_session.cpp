@@ -4,6 +4,7 @@
 
 #include "gst/callbacks.h"
 #include "gst/item_meta.h"
+#include "gst/output_cost.h"
 #include "gst/pinned_allocator.h"
 #include "gst/plugin.h"
 
@@ -15,31 +16,6 @@ bool is_too_late(GstVideoDecoder* element, GstVideoCodecFrame* frame) {
   if (gst_video_decoder_get_max_decode_time(element, frame) < 0)
     g_object_get(element, "qos", &heeds_qos, nullptr);
   return heeds_qos;
-}
-
-/// Throws if the picture is past a limit.
-FrameCost cost_of(const Header& header, const StreamFormat& stream, const Selection& selection,
-                  const OutputFormat& format) {
-  PictureLayout shape;
-  shape.size = {format.size.width, ceil_div(format.size.height, stream.codestreams)};
-  const Selection part = stream.for_codestream(format.region.over(selection));
-  const View view = choose_view(header, part, shape, fewest_levels(header.defaults));
-  check_division(header, view);
-  FrameCost cost = estimate_cost(header, view);
-  if (format.size != stream.frame_size(format.region.over(selection))) cost.add_resampling(shape.size);
-  return cost;
-}
-
-/// CUDA pads each row.
-size_t pooled_bytes(const OutputFormat& format) {
-  constexpr int64_t kCudaPitch = 512;
-  GstVideoInfo info;
-  if (!gst_video_info_set_format(&info, format.format->format, format.size.width, format.size.height))
-    throw Error(Fault::unsupported, "the picture is too large for a video buffer");
-  size_t bytes = 0;
-  for (const PicturePlane& plane : planes_of(info))
-    bytes += round_up(plane.pitch, format.cuda_memory ? kCudaPitch : 1) * plane.rows;
-  return bytes;
 }
 
 Framing framing_of(const StreamFormat& stream, const Selection& properties, const OutputFormat& format) {

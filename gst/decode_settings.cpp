@@ -62,9 +62,9 @@ void DecodeSettings::install_properties(GObjectClass* klass) {
   number(kRoiY, "roi-y", "Region's y", "The top edge of the region to decode, in full-resolution pixels",
          G_MAXINT);
   number(kRoiWidth, "roi-width", "Region's width",
-         "In full-resolution pixels; 0 reaches to the picture's edge", G_MAXINT);
+         "The region's width, in full-resolution pixels; 0 reaches to the picture's edge", G_MAXINT);
   number(kRoiHeight, "roi-height", "Region's height",
-         "In full-resolution pixels; 0 reaches to the picture's edge", G_MAXINT);
+         "The region's height, in full-resolution pixels; 0 reaches to the picture's edge", G_MAXINT);
   number(kReduce, "reduce", "Reduce", "Halve the picture's size this many times, by dropping wavelet levels",
          kMaxLevels);
   number(kMaxLayers, "max-layers", "Maximum layers", "Decode only this many quality layers; 0 takes all",

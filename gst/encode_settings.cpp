@@ -96,20 +96,27 @@ void EncodeSettings::install_properties(GObjectClass* klass) {
   add(kLevels,
       g_param_spec_int("levels", "Levels", "Wavelet levels; -1 takes 5, or more if the profile needs them",
                        -1, kMaxLevels, -1, ready));
-  side(kBlockWidth, "block-width", "Of code-blocks: a power of two; 0 takes 64", 1024);
-  side(kBlockHeight, "block-height", "Of code-blocks: a power of two; 0 takes 64", 1024);
-  side(kPrecinctWidth, "precinct-width",
-       "A power of two; 0 takes the height, the profile's, or else a whole resolution", 1 << 15);
-  side(kPrecinctHeight, "precinct-height",
-       "A power of two; 0 takes the width, the profile's, or else a whole resolution", 1 << 15);
-  side(kTileWidth, "tile-width", "0 takes the picture's", G_MAXINT);
-  side(kTileHeight, "tile-height", "0 takes the picture's", G_MAXINT);
-  add(kProgression, g_param_spec_enum("progression", "Progression", "The order of packets",
+  side(kBlockWidth, "block-width", "The width of code-blocks: a power of two; 0 takes 64", 1024);
+  side(kBlockHeight, "block-height", "The height of code-blocks: a power of two; 0 takes 64", 1024);
+  side(
+      kPrecinctWidth, "precinct-width",
+      "The width of precincts: a power of two; 0 takes the height, the profile's, or else a whole resolution",
+      1 << 15);
+  side(
+      kPrecinctHeight, "precinct-height",
+      "The height of precincts: a power of two; 0 takes the width, the profile's, or else a whole resolution",
+      1 << 15);
+  side(kTileWidth, "tile-width", "The width of tiles; 0 takes the picture's", G_MAXINT);
+  side(kTileHeight, "tile-height", "The height of tiles; 0 takes the picture's", G_MAXINT);
+  add(kProgression, g_param_spec_enum("progression", "Progression", "The order of the packets in a tile",
                                       progression_type(), static_cast<int>(encode::Settings().order), ready));
   add(kWithTlm, g_param_spec_boolean("tlm", "TLM",
                                      "List the tile-parts' lengths. Unless it is set, a profile turns it on",
                                      FALSE, ready));
-  add(kWithPlt, g_param_spec_boolean("plt", "PLT", "List the packets' lengths", FALSE, ready));
+  add(kWithPlt,
+      g_param_spec_boolean("plt", "PLT",
+                           "List the packets' lengths, so that readers can skip those that they do not need",
+                           FALSE, ready));
   install_frames_in_flight(klass);
 }
 

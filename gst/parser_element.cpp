@@ -100,8 +100,8 @@ void parser_class_init(Htj2kParseClass* klass) {
   g_object_class_install_property(
       object, kDefaultFramerate,
       gst_param_spec_fraction("default-framerate", "Default frame rate",
-                              "For input that has neither a frame rate nor timestamps", 0, 1, G_MAXINT, 1,
-                              FrameRate().frames, FrameRate().seconds,
+                              "The frame rate for input that has neither one nor timestamps", 0, 1, G_MAXINT,
+                              1, FrameRate().frames, FrameRate().seconds,
                               static_cast<GParamFlags>(G_PARAM_READWRITE | GST_PARAM_MUTABLE_READY)));
 
   GstElementClass* element = GST_ELEMENT_CLASS(klass);

@@ -3,7 +3,8 @@ subdir('install')
 
 gmock = dependency('gmock', include_type: 'system', required: get_option('tests'))
 gst_check = dependency('gstreamer-check-1.0', include_type: 'system', required: get_option('tests'))
-if not (gmock.found() and gst_check.found())
+jpeg_12_bit = dependency('libjpeg', version: '>= 3', required: get_option('tests'))
+if not (gmock.found() and gst_check.found() and jpeg_12_bit.found())
   subdir_done()
 endif
 

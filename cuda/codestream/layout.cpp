@@ -44,6 +44,22 @@ void TileLayout::update(const Canvas& canvas, size_t tile, const TileParameters&
   std::swap(shape_, wanted_);
 }
 
+void TileLayout::prefetch() const {
+  constexpr size_t kLine = 64;
+  constexpr size_t kMostBytes = 8 << 10;  // Beyond that, the processor sees the pattern.
+  const auto fetch = [&](const auto& list) {
+    const auto bytes = std::as_bytes(std::span(list));
+    for (size_t at = 0; at < std::min(bytes.size(), kMostBytes); at += kLine)
+      __builtin_prefetch(&bytes[at], 0, 2);
+  };
+  fetch(shape_.components);
+  fetch(shape_.codings);
+  fetch(resolutions_);
+  fetch(precincts);
+  fetch(sequence);
+  fetch(runs);
+}
+
 void TileLayout::build() {
   precincts.clear();
   resolutions_.clear();

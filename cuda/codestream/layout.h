@@ -64,6 +64,9 @@ class TileLayout {
   /// tile has to be within the limits that LayoutTotals checks.
   void update(const Canvas& canvas, size_t tile, const TileParameters& parameters);
 
+  /// The layouts of hundreds of tiles do not stay in the cache from one frame to the next.
+  void prefetch() const;
+
   std::span<const Resolution> resolutions(size_t component) const {
     return {resolutions_.data() + first_resolutions_[component],
             resolutions_.data() + first_resolutions_[component + 1]};

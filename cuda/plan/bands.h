@@ -1,6 +1,7 @@
 // The scaling and the bit-planes of a resolution's bands, which count from HL, or are LL alone.
 #pragma once
 
+#include <bit>
 #include <cmath>
 
 #include "cuda/codestream/parameters.h"
@@ -30,8 +31,10 @@ inline int gain_bits(int resolution, int band) { return resolution == 0 ? 0 : ba
 /// The quantiser's step on the irreversible path, in codes.
 inline float step_size(const ComponentParameters& component, int depth, int resolution, int band) {
   const StepSize size = component.quantisation.step(band_number(resolution, band));
-  return std::ldexp(static_cast<float>(2048 + size.mantissa),
-                    depth + gain_bits(resolution, band) - size.exponent - 11);
+  // std::ldexp would take a twentieth of the time of planning small tiles.
+  constexpr int kFloatBias = 127;
+  const int exponent = depth + gain_bits(resolution, band) - size.exponent;
+  return std::bit_cast<float>((kFloatBias + exponent) << 23 | size.mantissa << 12);
 }
 
 }  // namespace cudaj2k

@@ -74,6 +74,7 @@ void FramePlanner::note_damage(const char* damage) {
 
 void FramePlanner::plan_tile(size_t index, const FrameInput& input, int reduce, int max_layers,
                              JobLists& jobs) {
+  if (index + 1 < layouts_.size()) layouts_[index + 1].prefetch();
   const TileData& data = tiles_.open(header_, index);
   const TileParameters& parameters = *data.parameters;
   if (const int levels = fewest_levels(parameters); reduce > levels)

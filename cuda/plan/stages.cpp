@@ -1,7 +1,6 @@
 #include "cuda/plan/stages.h"
 
 #include <algorithm>
-#include <span>
 
 #include "cuda/codestream/rect.h"
 
@@ -34,14 +33,13 @@ void cut_area(uint32_t job, const Area& area, int width, int64_t tallest, std::v
 
 }  // namespace
 
-void StripLists::cut(std::vector<StagedJob>& staged, uint32_t parallel_warps, bool urgent) {
+void StripLists::cut(std::span<const StagedJob> staged, uint32_t parallel_warps, bool urgent) {
   strips.clear();
   launches.clear();
-  std::ranges::sort(staged, {}, [](const StagedJob& s) { return std::pair(s.stage, s.job); });
-  for (auto first = staged.begin(); first != staged.end();) {
-    const Stage stage = first->stage;
-    const std::span jobs(
-        first, std::find_if(first, staged.end(), [&](const StagedJob& s) { return s.stage != stage; }));
+  for (auto& [stage, jobs] : by_stage_) jobs.clear();
+  for (const StagedJob& job : staged) by_stage_[job.stage].push_back(job);
+  for (const auto& [stage, jobs] : by_stage_) {
+    if (jobs.empty()) continue;
     const int width = strip_columns(stage.kind);
     int64_t rows = 0;
     for (const StagedJob& s : jobs)
@@ -52,7 +50,6 @@ void StripLists::cut(std::vector<StagedJob>& staged, uint32_t parallel_warps, bo
     const auto first_strip = static_cast<uint32_t>(strips.size());
     for (const StagedJob& s : jobs) cut_area(s.job, s.area, width, tallest, strips);
     launches.push_back({stage, first_strip, static_cast<uint32_t>(strips.size()) - first_strip});
-    first += std::ssize(jobs);
   }
 }
 

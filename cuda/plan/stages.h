@@ -2,6 +2,8 @@
 #pragma once
 
 #include <compare>
+#include <map>
+#include <span>
 #include <vector>
 
 #include "kernels/picture_job.h"
@@ -51,8 +53,12 @@ struct StripLists {
   std::vector<Strip> strips;
   std::vector<Launch> launches;
 
-  /// Strips are as tall as leaves about `parallel_warps` in a launch. It sorts the jobs.
-  void cut(std::vector<StagedJob>& staged, uint32_t parallel_warps, bool urgent);
+  /// Strips are as tall as leaves about `parallel_warps` in a launch.
+  void cut(std::span<const StagedJob> staged, uint32_t parallel_warps, bool urgent);
+
+ private:
+  /// A frame may have thousands of jobs, but has few stages, so this costs less than sorting.
+  std::map<Stage, std::vector<StagedJob>> by_stage_;
 };
 
 }  // namespace cudaj2k

@@ -18,6 +18,10 @@ Storage storage_for(const ComponentParameters& component, int resolution) {
 
 FrameCost estimate_cost(const Header& header, const View& view) {
   constexpr size_t kBytesForABlock = 128;
+  constexpr size_t kBytesForALevel = sizeof(SynthesisJob) + 3 * kBytesForABlock;
+  const Size tile = header.canvas.first_tile.size();
+  const size_t tiles =
+      ceil_div(view.region.width(), tile.width) * ceil_div(view.region.height(), tile.height);
   FrameCost cost{.input = header.tile_parts.size()};
   for (size_t c = 0; c < header.canvas.components.size(); ++c) {
     const ComponentParameters& component = header.defaults.components[c];
@@ -26,6 +30,7 @@ FrameCost estimate_cost(const Header& header, const View& view) {
     cost.samples += samples;
     const Grid blocks = Resolution::of({}, {}, component.coding, component.coding.levels).block_grid;
     cost.lists += (samples >> (blocks.width_log2 + blocks.height_log2)) * kBytesForABlock;
+    cost.lists += tiles * std::max(top, 0) * kBytesForALevel;
     cost.serial = cost.serial || (component.coding.block_style & (block_style::kHt | block_style::kMixed)) !=
                                      block_style::kHt;
     cost.work += cost.serial ? samples : samples / 2;  // The groups' state, or the quad records.

@@ -81,15 +81,18 @@ void Settings::install_properties(GObjectClass* klass) {
     g_object_class_install_property(klass, id, gst_param_spec_array(name, name, blurb, item, flags));
   };
   choose(kLayout, "layout", "The order of the dimensions", "CudaJ2kLayout", kLayouts, usual.format.layout);
-  choose(kNormalisation, "normalization", "What the elements are", "CudaJ2kNormalization", kNormalisations,
-         usual.format.normalisation);
-  choose(kElement, "dtype", "The type of floats", "CudaJ2kDtype", kFloats, usual.format.element);
+  choose(kNormalisation, "normalization", "How samples become the tensor's values", "CudaJ2kNormalization",
+         kNormalisations, usual.format.normalisation);
+  choose(kElement, "dtype", "The tensor's float type, unless normalization is integer", "CudaJ2kDtype",
+         kFloats, usual.format.element);
   choose(kFit, "fit", "How a picture of another size fills its place", "CudaJ2kFit", kFits, usual.fit);
   list(kMean, "mean", "For mean-std, a value for each channel, as in <0.485,0.456,0.406>");
   list(kDeviation, "std", "For mean-std, a value for each channel, as in <0.229,0.224,0.225>");
-  number(kBatchSize, "batch-size", "The pictures in a tensor", 1, kMostItems);
-  number(kWidth, "width", "Of each picture in the tensor; 0 follows the source", 0, limits::kSide.most);
-  number(kHeight, "height", "Of each picture in the tensor; 0 follows the source", 0, limits::kSide.most);
+  number(kBatchSize, "batch-size", "How many pictures a tensor holds", 1, kMostItems);
+  number(kWidth, "width", "The width of each picture in the tensor; 0 follows the source", 0,
+         limits::kSide.most);
+  number(kHeight, "height", "The height of each picture in the tensor; 0 follows the source", 0,
+         limits::kSide.most);
   number(kChannels, "channels", "1 for grey, 3 for RGB or 4 for RGBA; 0 follows the source", 0, 4);
 }
 

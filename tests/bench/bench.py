@@ -226,6 +226,7 @@ PARTS = {
     "matrix-decode": matrix.decoding,
     "matrix-ways": matrix.interfaces,
     "matrix-encode": matrix.encoding,
+    "matrix-scale": matrix.scale,
     "live": live.streams,
     "budgets": live.budgets,
     "memory": other_memory,

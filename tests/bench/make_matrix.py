@@ -24,13 +24,14 @@ HT = "ojph_compress -i {source} -o {result}"
 LOSSY_HT = HT + " -qstep 0.01"
 PART1 = "opj_compress -i {source} -o {result} -threads 4"
 LOSSY_PART1 = PART1 + " -I -r 15"
-# The coder, the picture, what is special, and the command.
+# The group, the picture, what is special, and the command.
 STREAMS = [
     ("ht", "64x64", "", LOSSY_HT),
     ("ht", "720p", "", LOSSY_HT),
     ("ht", "8k", "", LOSSY_HT),
-    ("ht", "10uhd", "", LOSSY_HT),
-    ("ht", "10uhd", "-tiles128", LOSSY_HT + " -tile_size {{128,128}}"),
+    ("scale", "uhd", "", LOSSY_HT),
+    ("scale", "10uhd", "", LOSSY_HT),
+    ("scale", "10uhd", "-tiles128", LOSSY_HT + " -tile_size {{128,128}}"),
     ("ht", "hd-16bit", "-lossless", HT + " -reversible true"),
     ("ht", "uhd", "-blocks32", LOSSY_HT + " -block_size {{32,32}}"),
     ("ht", "uhd", "-precincts64", LOSSY_HT + " -precincts {{64,64}}"),
@@ -62,8 +63,8 @@ def write_picture(photo: Image.Image, name: str) -> None:
             Image.fromarray((rgb * 255).round().astype("u1")).save(f"{name}{special}.jpg", quality=90, **options)
 
 
-def write_stream(coder: str, source: str, special: str, command: str) -> None:
-    run(*command.format(source=f"{source}.ppm", result=f"{coder}-{source}{special}.j2c").split())
+def write_stream(group: str, source: str, special: str, command: str) -> None:
+    run(*command.format(source=f"{source}.ppm", result=f"{group}-{source}{special}.j2c").split())
 
 
 def main() -> None:

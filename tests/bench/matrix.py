@@ -22,6 +22,10 @@ def cases(tools: Workload, pattern: str) -> list[Path]:
     return sorted(tools.file.with_name("matrix").glob(pattern))
 
 
+def streams(tools: Workload) -> list[Path]:
+    return cases(tools, "ht-*.j2c") + cases(tools, "part1-*.j2c")
+
+
 def peer_or_nothing(run: Callable[[], Result]) -> Result:
     """The peer refuses some streams, and gets others wrong."""
     try:
@@ -55,13 +59,21 @@ def decoding(workloads: list[Workload]) -> None:
         ),
     )
     tools = workloads[0]
-    for file in cases(tools, "*.j2c"):
+    for file in streams(tools):
         case = Workload(file, tools.programs, tools.scratch)
         run = case.run if case.name in BEYOND_OPENJPEG else case.run_and_check
         ours = run("pipeline", *SHORT)
         peer = peer_or_nothing(partial(run, "nvjpeg2k", "--quick"))
         alone = beside(rate(case, "--one-at-a-time"), peer.get("one_at_a_time_fps"))
         row(case.name, *beside(ours["fps"], peer.get("fps")), *alone, ours["cpu_us"], ours["gpu_mb"], ours["host_mb"])
+
+
+def scale(workloads: list[Workload]) -> None:
+    heading("One frame at a time, by size and tiles", "Stream", "Milliseconds", "GPU MB", "Host MB")
+    tools = workloads[0]
+    for file in cases(tools, "scale-*.j2c") + cases(tools, "ht-uhd-tiles128.j2c"):
+        result = Workload(file, tools.programs, tools.scratch).element(*SHORT, "--one-at-a-time")
+        row(file.stem, 1000 / result["fps"], result["gpu_mb"], result["host_mb"])
 
 
 def interfaces(workloads: list[Workload]) -> None:
@@ -74,7 +86,7 @@ def interfaces(workloads: list[Workload]) -> None:
     }
     heading("Other ways, frames per second", "Stream", *ways, "To HT", "cudaj2k decode, seconds")
     tools = workloads[0]
-    for file in cases(tools, "*.j2c"):
+    for file in streams(tools):
         case = Workload(file, tools.programs, tools.scratch)
         recoding = rate(case, "--transcoder", "cudaj2k2htj2k") if "Part 1 blocks" in case.info else ""
         command = seconds(["cudaj2k", "decode", file, tools.scratch / "picture.pnm"], 1)
