@@ -19,6 +19,7 @@ const fs::path& folder() {
 }
 
 void write_package(Bytes rest) {
+  fs::remove_all(folder());  // Writing over a file would wait for the disk.
   fs::create_directory(folder());
   for (const char* name : kFiles) {
     const auto separator = std::ranges::search(rest, kSeparator);

@@ -1,4 +1,5 @@
 // JPEG and Part 1 to HT. Whatever is accepted has to come out whole, and Part 1 with the same samples.
+#include "cuda/codestream/framing.h"
 #include "cuda/transcode/transcoder.h"
 #include "tests/fuzz/decoding.h"
 
@@ -31,10 +32,9 @@ Data transcoded(Kind kind, Bytes input, Dials& dials) {
   return result;
 }
 
-/// Boxes may be left out on request, and with them a palette.
+/// The first, if there are two fields. Boxes may be left out on request, and with them a palette.
 Bytes codestream_of(Bytes frame) {
-  BoxInfo boxes;
-  return unwrap(frame, boxes);
+  return split_file(frame.first(FrameScanner().scan(frame, true, true).size)).codestream;
 }
 
 Components decoded_result(Bytes result) {
