@@ -119,5 +119,4 @@ int run(int argc, char** argv) {
 }  // namespace
 }  // namespace cudaj2k::cli
 
-// NOLINTNEXTLINE(bugprone-exception-escape): only a mistake in declaring the options throws past run()
 int main(int argc, char** argv) { return cudaj2k::cli::run(argc, argv); }
