@@ -18,7 +18,7 @@ Components::Components(Bytes frame, const Selection& selection, std::optional<in
                    std::min(std::lcm(layout.grid.y, step.y), 1 << 20)};
   }
   const View view = choose_view(header_, selection, layout, fewest_levels(header_.defaults));
-  check_division(header_, view);
+  check_division(header_, selection.region);
   for (const ChannelInfo& channel : header_.channels) add_channel(channel, view);
   codes_.resize(layout.bytes / 2);
 }

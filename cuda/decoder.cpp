@@ -43,6 +43,7 @@ size_t Decoder::prepare(size_t picture_bytes, FrameCost cost, bool on_device, si
               .most_useful = cost.serial ? SIZE_MAX : kMostHtMemory,
               .frame = picture + Footprint{cost.device_input, cost.input + cost.lists},
               .beside_frames = picture * more_pictures,
+              .worker = {.host = cost.layouts},
               .work = {cost.work + cost.lists + (downloads ? picture_bytes : 0),
                        on_gpu() ? std::min(cost.input, cost.work) + cost.lists : 0},
               .shared = cost.scratch});

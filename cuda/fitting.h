@@ -21,6 +21,7 @@ struct Demand {
 
   Footprint frame;  ///< For each frame in flight: its input and its output.
   Footprint beside_frames;
+  Footprint worker;   ///< On the heap.
   Footprint work;     ///< For each frame in a batch.
   size_t shared = 0;  ///< Likewise, in the device's memory that batches take turns with.
 };
@@ -29,20 +30,29 @@ struct Fitting {
   size_t workers;
   size_t batch;
   size_t depth;
-  Footprint for_frames;
+  Footprint reserved;  ///< What the meter does not see allocated.
 };
 
 inline Fitting fit_demand(const Demand& demand, const Capacity& capacity, const Meter& meter) {
   const auto with = [&](size_t workers, size_t batch, size_t depth) {
-    return Fitting{workers, batch, depth, demand.frame * depth + demand.beside_frames};
+    return Fitting{workers, batch, depth,
+                   demand.frame * depth + demand.beside_frames + demand.worker * workers};
   };
-  for (size_t workers = demand.workers, batch = demand.batch; workers > 0; --(batch > 1 ? batch : workers)) {
+  size_t workers = demand.workers;
+  size_t batch = demand.batch;
+  while (workers > 0) {
     const Fitting fitting = with(workers, batch, depth_of(workers, batch));
     const Footprint shared{.device = demand.shared * std::min(workers, capacity.streaming_batches)};
-    const Footprint all = fitting.for_frames + (demand.work * workers + shared) * batch;
+    const Footprint all = fitting.reserved + (demand.work * workers + shared) * batch;
     if (all.device - demand.beside_frames.device <= std::min(demand.most_useful, capacity.memory) &&
         meter.placed(all).fits_in(plannable(meter)))
       return fitting;
+    // Workers overlap the host's work with the device's, so they go last.
+    if (batch > 1) {
+      --batch;
+    } else {
+      --workers;
+    }
   }
   return with(1, 1, 1);
 }

@@ -39,6 +39,7 @@ engine_sources = files(
   'picture_uploader.cpp',
   'plan/block_planner.cpp',
   'plan/colour.cpp',
+  'plan/cost.cpp',
   'plan/frame_planner.cpp',
   'plan/input.cpp',
   'plan/jobs.cpp',

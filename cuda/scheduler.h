@@ -34,18 +34,13 @@ class Scheduler {
         meter_(device.meter()),
         capacity_(capacity),
         make_runner_(std::move(make_runner)),
-        worker_limit_(capacity.queues),
-        batch_samples_(capacity.batch_samples) {}
+        planned_{capacity.queues, capacity.batch_samples} {}
 
   Scheduler(const Scheduler&) = delete;
   Scheduler& operator=(const Scheduler&) = delete;
 
   /// Waits for the batches that have started.
-  ~Scheduler() {
-    discard();
-    limit(0, 0);
-    meter_->give_back(reserved_);
-  }
+  ~Scheduler() { discard(); }
 
   /// For fewer than kMaxInFlight frames in flight.
   void submit(Request request) {
@@ -97,31 +92,29 @@ class Scheduler {
   const Capacity& capacity() const { return capacity_; }
   bool on_gpu() const { return on_gpu_; }
 
-  Meter& meter() const { return *meter_; }
+  const Meter& meter() const { return *meter_; }
 
   /// Shrinks the batches, and then the workers, until they fit the memory. Returns how many frames in flight
   /// keep them busy. Call it with none in flight. Throws if the budget has no room for one.
   size_t fit(const Demand& demand) {
     const Fitting fitting = fit_demand(demand, capacity_, *meter_);
     limit(fitting.workers, fitting.batch * demand.frame_samples);
-    reserve(fitting.for_frames);
+    reserve(fitting.reserved);
     return fitting.depth;
   }
 
   /// Sets some of the budget aside for the frames in flight, while there are none.
   void reserve(Footprint bytes) {
-    meter_->give_back(std::exchange(reserved_, {}));
+    reserved_.release(reserved_.bytes());
     if (!(meter_->statistics().memory + meter_->placed(bytes)).fits_in(meter_->budget())) free_work_memory();
-    meter_->take(bytes);
-    reserved_ = bytes;
+    reserved_.add(bytes);
   }
 
   /// Workers past the limit stop, and free their memory. Call it with no frame in flight.
   void limit(size_t workers, size_t batch_samples) {
     std::vector<std::unique_ptr<Worker>> retired;  // They stop after the lock is released.
     const std::scoped_lock lock(mutex_);
-    worker_limit_ = workers;
-    batch_samples_ = batch_samples;
+    pace_ = planned_ = {workers, batch_samples};
     for (; workers_.size() > workers; workers_.pop_back()) retired.push_back(std::move(workers_.back()));
     worker_called_ = false;
   }
@@ -131,6 +124,14 @@ class Scheduler {
 
   /// Keeps offsets into a batch's input within 32 bits.
   static constexpr size_t kBatchInputBytes = 1 << 30;
+
+  /// A neighbour that took the memory may have let go by then.
+  static constexpr size_t kBatchesToRecover = 1000;
+
+  struct Pace {
+    size_t workers;
+    size_t batch_samples;
+  };
 
   struct Slot {
     Task<Request, Outcome> task;
@@ -151,13 +152,13 @@ class Scheduler {
   void call_worker() {
     if (worker_called_) return;
     auto idle = std::ranges::find_if(workers_, &Worker::idle);
-    if (idle == workers_.end() || (*idle)->index >= worker_limit_) {
-      if (workers_.size() >= worker_limit_) return;
+    if (idle == workers_.end() || (*idle)->index >= pace_.workers) {
+      if (workers_.size() >= pace_.workers) return;
       try {
         add_worker();
       } catch (const std::exception&) {
         if (workers_.empty()) throw;
-        worker_limit_ = workers_.size();  // The busy ones will get to the frames.
+        pace_.workers = workers_.size();  // The busy ones will get to the frames.
         return;
       }
       idle = std::prev(workers_.end());
@@ -182,7 +183,7 @@ class Scheduler {
       auto& task = slot(taken_).task;
       samples += task.request.samples;
       bytes += input_bytes(task.request);
-      if (!batch.empty() && (samples > batch_samples_ || bytes > kBatchInputBytes)) break;
+      if (!batch.empty() && (samples > pace_.batch_samples || bytes > kBatchInputBytes)) break;
       batch.push_back(&task);
     }
   }
@@ -206,7 +207,7 @@ class Scheduler {
     for (auto* task : tasks) task->outcome.error = Error::from(failure);
   }
 
-  /// Gives each frame that ran out of memory all that there is. If that helps, less is attempted from now on.
+  /// Gives each frame that ran out of memory all that there is. If that helps, less is attempted for a while.
   void run_one_by_one(Worker& worker, const Batch& batch) {
     const std::scoped_lock others_wait(running_);
     size_t samples = 0;
@@ -222,8 +223,9 @@ class Scheduler {
     free_work_memory();
     if (std::ranges::any_of(batch, ran_out)) return;
     const std::scoped_lock lock(mutex_);
-    batch_samples_ = std::min(batch_samples_, samples * 3 / 4);
-    if (batch.size() == 1) worker_limit_ = std::max<size_t>(std::min(worker_limit_, workers_.size()) - 1, 1);
+    batches_since_shortage_ = 0;
+    pace_.batch_samples = std::min(pace_.batch_samples, samples * 3 / 4);
+    if (batch.size() == 1) pace_.workers = std::max<size_t>(std::min(pace_.workers, workers_.size()) - 1, 1);
   }
 
   void run_batch(Worker& worker, const Batch& batch, bool alone) {
@@ -239,8 +241,9 @@ class Scheduler {
     std::unique_lock lock(mutex_);
     while (worker.wake.wait(lock, stop, [&] { return !worker.idle; })) {
       worker_called_ = false;
-      while (taken_ < submitted_ && worker.index < worker_limit_) {
+      while (taken_ < submitted_ && worker.index < pace_.workers) {
         const uint64_t first = taken_;
+        if (++batches_since_shortage_ == kBatchesToRecover) pace_ = planned_;
         take_batch(batch);
         if (taken_ < submitted_) call_worker();
         const bool alone = submitted_ - finished_ == 1;
@@ -262,11 +265,12 @@ class Scheduler {
 
   bool on_gpu_;
   std::shared_ptr<Meter> meter_;
-  Footprint reserved_;
+  Share reserved_{meter_};
   Capacity capacity_;
   RunnerMaker make_runner_;
-  size_t worker_limit_;
-  size_t batch_samples_;
+  Pace planned_;
+  Pace pace_ = planned_;  ///< Less, for a while after memory ran out.
+  size_t batches_since_shortage_ = 0;
 
   std::shared_mutex running_;  ///< Taken before mutex_.
   std::mutex mutex_;

@@ -81,7 +81,7 @@ GstFlowReturn DecodeSession::drain() {
 GstFlowReturn DecodeSession::finish() {
   settle();
   flow_.report_at_end(element_);
-  if (shown_ || last_failure_.empty() || !flow_.is_ok()) return flow_.take();
+  if (delivered_any_ || last_failure_.empty() || !flow_.is_ok()) return flow_.take();
   GST_ELEMENT_ERROR(element_, STREAM, DECODE, ("No frame could be decoded: %s", last_failure_.c_str()),
                     (nullptr));
   return GST_FLOW_ERROR;
@@ -118,23 +118,10 @@ bool DecodeSession::get_ready_for(GstVideoCodecFrame* frame, const DecodeOptions
     const Bytes bytes(input.data(), input.size());
     header_.read(bytes);
     const StreamFormat stream = describe_stream(header_, label_, codestreams_in(bytes, header_, label_));
+    guard_.check(stream, header_, bytes);
     if (!std::exchange(announced_, true) && autoplugger_of(element_)) announce(stream, options);
     follow_downstream();
-    const bool grew = header_.tile_parts.size() > fitted_input_;
-    if (!grew && still_suits(stream, options)) return true;
-    if (output_.stream() == nullptr || stream != *output_.stream()) examine(bytes, stream);
-    // A zoom into a fixed size changes nothing for the frames in flight.
-    std::optional<OutputFormat> format = output_.choose(stream, options);
-    const bool same =
-        output_.stream() != nullptr && stream == *output_.stream() && format == output_.format();
-    if (!same || grew) deliver_all();
-    if (format) cost_ = cost_of(header_, stream, options.selection, *format);
-    if (format && (!same || grew)) fit_decoder(stream, *format);
-    if (format && (same || negotiate(stream, *format))) {
-      options_ = options;
-      chosen_header_ = header_;
-      return true;
-    }
+    if ((!outgrows_fitting() && still_suits(stream, options)) || change_output(stream, options)) return true;
     report_refusal(frame, stream);
   } catch (const Error& error) {
     report(frame, error);
@@ -142,14 +129,23 @@ bool DecodeSession::get_ready_for(GstVideoCodecFrame* frame, const DecodeOptions
   return false;
 }
 
-/// Throws if a change of format looks like damage.
-void DecodeSession::examine(Bytes frame, const StreamFormat& stream) {
-  deliver_all();
-  if (!shown_ || stream == *shown_) return;
-  const std::string damage = guard_.objection(stream, admitted_, header_, frame);
-  if (!damage.empty())
-    throw Error(Fault::damaged, "it claims to be ", to_string(stream), ", unlike the frame before, but ",
-                damage);
+/// Returns false if downstream takes no form of the stream.
+bool DecodeSession::change_output(const StreamFormat& stream, const DecodeOptions& options) {
+  if (outgrows_fitting()) deliver_all();  // First, as downstream may renegotiate meanwhile.
+  const std::optional<OutputFormat> format = output_.choose(stream, options);
+  // A zoom into a fixed size changes nothing for the frames in flight.
+  const bool same = output_.stream() != nullptr && stream == *output_.stream() && format == output_.format();
+  const bool refits = !same || outgrows_fitting();
+  if (!same) deliver_all();
+  if (!format) return false;
+  const FrameCost cost = cost_of(header_, stream, options.selection, *format);
+  if (!same) check_division(header_, stream.for_codestream(format->region.over(options.selection)).region);
+  cost_ = cost;
+  if (refits) fit_decoder(stream, *format);
+  if (!same && !negotiate(stream, *format)) return false;
+  options_ = options;
+  chosen_header_ = header_;
+  return true;
 }
 
 /// decodebin links downstream only once it has seen caps, and downstream may want far less than the whole
@@ -178,7 +174,7 @@ void DecodeSession::fit_decoder(const StreamFormat& stream, const OutputFormat& 
   FrameCost cost = cost_;
   cost.input += cost.input / 2;  // Frames vary, and fitting takes a pause.
   fitted_input_ = 0;
-  best_depth_ = std::max<size_t>(
+  best_depth_ = fitted_depth_ = std::max<size_t>(
       decoder_.prepare(pooled_bytes(format), cost, format.cuda_memory) / stream.codestreams, 1);
   fitted_input_ = cost.input;
 }
@@ -306,9 +302,11 @@ void DecodeSession::finish_oldest(const DecodeOutcome& outcome) {
   // The base class copies the input's metas.
   if (index != finished_++)
     keep_index(frame->input_buffer = gst_buffer_make_writable(frame->input_buffer), index);
-  shown_ = *output_.stream();
+  delivered_any_ = true;
   patience_.renew();
   meter_.count_frame();
+  constexpr uint64_t kFramesToRecover = 64;
+  if (best_depth_ < fitted_depth_ && finished_ % kFramesToRecover == 0) ++best_depth_;
   flow_.note(gst_video_decoder_finish_frame(element_, frame));
 }
 

@@ -51,7 +51,8 @@ class DecodeSession {
   void admit(GstVideoCodecFrame* frame);
 
   bool get_ready_for(GstVideoCodecFrame* frame, const DecodeOptions& options);
-  void examine(Bytes frame, const StreamFormat& stream);
+  bool change_output(const StreamFormat& stream, const DecodeOptions& options);
+  bool outgrows_fitting() const { return header_.tile_parts.size() > fitted_input_; }
   void announce(const StreamFormat& stream, const DecodeOptions& options);
   bool still_suits(const StreamFormat& stream, const DecodeOptions& options) const;
 
@@ -87,12 +88,13 @@ class DecodeSession {
   Decoder decoder_;
   FrameCost cost_;
   size_t fitted_input_ = 0;  ///< The bytes of a frame that the depth allows for.
-  size_t best_depth_ = 1;
+  size_t fitted_depth_ = 1;
+  size_t best_depth_ = 1;  ///< Less, for a while after there was no memory for a picture.
   HeldFlow flow_;
   uint64_t admitted_ = 0;  ///< These two count from the last flush.
   uint64_t finished_ = 0;
   bool announced_ = false;
-  std::optional<StreamFormat> shown_;  ///< Of the last frame that was sent on.
+  bool delivered_any_ = false;
   std::string last_failure_;
   Patience patience_;  ///< With the device, and with downstream.
   IdleDeliverer idle_deliverer_;

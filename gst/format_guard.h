@@ -2,30 +2,48 @@
 #pragma once
 
 #include <optional>
+#include <string>
 #include <utility>
 
 #include "cuda/codestream/tile_reader.h"
+#include "cuda/plan/cost.h"
 
 namespace cudaj2k {
+
+/// Why a frame's packets do not bear out its header, or nothing.
+inline std::string doubt_about(Header& header, Bytes frame) {
+  constexpr size_t kLayoutsWorthReading = 16 << 20;
+  if (estimate_cost(header).layouts > kLayoutsWorthReading + 32 * frame.size())
+    return "it is far too short for that";
+  TileReader tiles;
+  const std::string damage = tiles.find_damage(header, frame);
+  return damage.empty() && tiles.met_spare_bytes() ? "it has coded bytes that no packet uses" : damage;
+}
 
 template <class Format>
 class FormatGuard {
  public:
-  /// For a frame that claims a new format. Returns why it is not believed, or nothing. Its packets have to
-  /// bear the claim out, unless the frame before made it too.
-  std::string objection(const Format& claimed, uint64_t frame_number, Header& header, Bytes frame) {
-    const bool seconded =
-        std::exchange(last_claim_, {frame_number + 1, claimed}) == Claim(frame_number, claimed);
-    if (seconded) return {};
-    const std::string damage = tiles_.find_damage(header, frame);
-    return damage.empty() && tiles_.met_spare_bytes() ? "it has coded bytes that no packet uses" : damage;
+  /// For each frame: why its format is not believed, or nothing. A stream is steady at its start, and once
+  /// two frames in a row have one format. Another then has to be borne out by the packets, or by the frame
+  /// before.
+  std::string objection(const Format& claimed, Header& header, Bytes frame) {
+    if (std::exchange(last_, claimed).value_or(claimed) == claimed) steady_ = claimed;
+    if (!steady_ || steady_ == claimed) return {};
+    std::string doubt = doubt_about(header, frame);
+    if (doubt.empty()) steady_.reset();
+    return doubt;
+  }
+
+  /// Throws the objection.
+  void check(const Format& claimed, Header& header, Bytes frame) {
+    if (const std::string doubt = objection(claimed, header, frame); !doubt.empty())
+      throw Error(Fault::damaged, "it claims to be ", to_string(claimed), ", unlike the frames before, but ",
+                  doubt);
   }
 
  private:
-  using Claim = std::pair<uint64_t, std::optional<Format>>;
-
-  Claim last_claim_;  ///< With the number of the frame after it.
-  TileReader tiles_;
+  std::optional<Format> last_;
+  std::optional<Format> steady_;
 };
 
 }  // namespace cudaj2k

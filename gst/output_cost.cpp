@@ -8,7 +8,6 @@ FrameCost cost_of(const Header& header, const StreamFormat& stream, const Select
   shape.size = {format.size.width, ceil_div(format.size.height, stream.codestreams)};
   const Selection part = stream.for_codestream(format.region.over(selection));
   const View view = choose_view(header, part, shape, fewest_levels(header.defaults));
-  check_division(header, view);
   FrameCost cost = estimate_cost(header, view);
   if (format.size != stream.frame_size(format.region.over(selection))) cost.add_resampling(shape.size);
   return cost;

@@ -1,7 +1,7 @@
 // The memory that decoding a stream into a format takes.
 #pragma once
 
-#include "cuda/plan/wavelet_planner.h"
+#include "cuda/plan/cost.h"
 #include "gst/output_format.h"
 
 namespace cudaj2k {

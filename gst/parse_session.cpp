@@ -116,9 +116,7 @@ FrameScanner::Answer ParseSession::scan(Bytes data) {
 /// whose packets belie a new format, under the old caps: a muxer would stop at new ones.
 void ParseSession::finish(GstBaseParseFrame* frame, Bytes bytes) {
   const std::optional<Description> description = Description::of(bytes, label_, header_);
-  const bool sound = description && (!described_ || description == described_ ||
-                                     guard_.objection(*description, frames_, header_, bytes).empty());
-  ++frames_;
+  const bool sound = description && guard_.objection(*description, header_, bytes).empty();
   meter_.count_frame();
   if (!sound) meter_.count_error();
   const bool reconfigure = sound && gst_pad_check_reconfigure(element_->srcpad);

@@ -56,7 +56,6 @@ class ParseSession {
   bool lost_data_ = false;
   Header header_;
   FormatGuard<Description> guard_;
-  uint64_t frames_ = 0;
   bool negotiated_ = false;
   std::optional<Description> described_;
   Wrapping output_wrapping_ = Wrapping::none;

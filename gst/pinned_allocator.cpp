@@ -15,9 +15,6 @@ namespace {
 class BlockCache {
  public:
   explicit BlockCache(std::shared_ptr<Device> device) : device_(std::move(device)) {}
-  BlockCache(const BlockCache&) = delete;
-  BlockCache& operator=(const BlockCache&) = delete;
-  ~BlockCache() { meter_.give_back({.host = spare_bytes_}); }
 
   static size_t block_size(size_t bytes) {
     const size_t step = std::max<size_t>(std::bit_floor(bytes) / 4, 1);
@@ -28,8 +25,7 @@ class BlockCache {
     std::unique_lock lock(mutex_);
     auto spare = spares_.extract(size);
     if (!spare.empty()) {
-      spare_bytes_ -= size;
-      meter_.give_back({.host = size});
+      spare_bytes_.release({.host = size});
       return std::move(spare.mapped());
     }
     lock.unlock();
@@ -38,19 +34,18 @@ class BlockCache {
 
   void give_back(size_t size, Memory block) try {
     const std::scoped_lock lock(mutex_);
-    if (spare_bytes_ + size > std::min<size_t>(256 << 20, meter_.budget().host / 8)) return;
-    meter_.take({.host = size});
-    spare_bytes_ += size;
+    if (spare_bytes_.bytes().host + size > std::min<size_t>(256 << 20, device_->meter()->budget().host / 8))
+      return;
+    spare_bytes_.add({.host = size});
     spares_.emplace(size, std::move(block));
   } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the block is freed instead
   }
 
  private:
   std::shared_ptr<Device> device_;
-  Meter& meter_ = *device_->meter();
   std::mutex mutex_;
   std::multimap<size_t, Memory> spares_;
-  size_t spare_bytes_ = 0;
+  Share spare_bytes_{device_->meter()};
 };
 
 struct Loan {

@@ -69,7 +69,10 @@ bool TranscoderOutput::describe(Bytes frame, const std::shared_ptr<const encode:
     relabel(jpeg->boxes(), is_field);
   jpeg_ = jpeg;
   const std::optional<FrameDescription> description = FrameDescription::of(frame, label_, header_);
-  if (description && description != std::exchange(described_, description) && !negotiate()) return false;
+  // HT frames pass through with any damage that they have.
+  const bool believed =
+      description && (jpeg || guard_.objection(*description, header_, frame).empty() || !described_);
+  if (believed && description != std::exchange(described_, description) && !negotiate()) return false;
   if (std::exchange(orientation_changed_, false)) outlet_.push_event(tag_event());
   return true;
 }

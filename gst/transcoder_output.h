@@ -3,6 +3,7 @@
 
 #include "cuda/encode/coding.h"
 #include "gst/coded_caps.h"
+#include "gst/format_guard.h"
 #include "gst/outlet.h"
 
 namespace cudaj2k {
@@ -37,6 +38,7 @@ class TranscoderOutput {
   std::shared_ptr<const encode::Coding> jpeg_;
   Header header_;
   std::optional<FrameDescription> described_;
+  FormatGuard<FrameDescription> guard_;
   Ref<GstTagList> upstream_tags_;
   std::string orientation_;  ///< Empty until a picture has had one.
   bool orientation_changed_ = false;

@@ -233,7 +233,7 @@ struct SampleKernel : WarpKernel {
     if (segment.valid() && decode(job, segment, records, shared)) return;
     sync();
     clear_block(job.target, memory.scratch);
-    if (segment.size != 0) memory.status[job.target.frame] = 1;
+    if (segment.size != 0) raise_flag(memory.status[job.target.frame]);
   }
 
  private:

@@ -162,7 +162,7 @@ struct PassKernel : WarpKernel {
                          near_tables);
       if (!block.decode((job.gathered ? memory.gathered : memory.input) + job.data,
                         segments + job.first_segment)) {
-        memory.status[job.target.frame] = 1;
+        raise_flag(memory.status[job.target.frame]);
       }
     });
   }

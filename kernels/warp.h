@@ -113,6 +113,11 @@ KERNEL_FN void shared_or(uint32_t& word, uint32_t bits) { atomicOr(&word, bits);
 KERNEL_FN void shared_add(uint32_t& word, uint32_t amount) { atomicAdd(&word, amount); }
 KERNEL_FN void global_add(uint32_t& word, uint32_t amount) { atomicAdd(&word, amount); }
 
+template <class T>
+KERNEL_FN void raise_flag(T& flag) {
+  flag = 1;
+}
+
 #else
 
 /// A value for each lane.
@@ -200,6 +205,12 @@ KERNEL_FN void shared_add(uint32_t& word, uint32_t amount) { word += amount; }
 /// Adds to a word that other warps may be adding to.
 KERNEL_FN void global_add(uint32_t& word, uint32_t amount) {
   std::atomic_ref(word).fetch_add(amount, std::memory_order_relaxed);
+}
+
+/// Sets a flag that other warps may be setting too.
+template <class T>
+KERNEL_FN void raise_flag(T& flag) {
+  std::atomic_ref(flag).store(1, std::memory_order_relaxed);
 }
 
 #endif

@@ -25,6 +25,11 @@ CellCounts count_cells(const Canvas& canvas, const Rect& tiles, const ComponentI
     return Resolution::of(canvas.area_of(part), info, coding, resolution);
   };
   CellCounts counts;
+  if (tiles.count() == 1) {
+    const Resolution whole = strip(tiles);
+    for (const auto side : {&Size::width, &Size::height}) counts.add(whole, side);
+    return counts;
+  }
   for (int64_t x = tiles.x0; x < tiles.x1; ++x)
     counts.add(strip({x, tiles.y0, x + 1, tiles.y1}), &Size::width);
   for (int64_t y = tiles.y0; y < tiles.y1; ++y)

@@ -46,6 +46,16 @@ Statistics Meter::statistics() const {
   return now;
 }
 
+void Share::add(Footprint more) {
+  meter_->take(more);
+  bytes_ = bytes_ + more;
+}
+
+void Share::release(Footprint some) noexcept {
+  meter_->give_back(some);
+  bytes_ = bytes_ - some;
+}
+
 void PhaseClock::enter(Phase phase) {
   if (!meter_.times_phases()) phase = Phase::none;
   if (phase == phase_) return;

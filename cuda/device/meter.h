@@ -5,6 +5,7 @@
 #include <atomic>
 #include <chrono>
 #include <cstdint>
+#include <memory>
 #include <mutex>
 
 namespace cudaj2k {
@@ -48,10 +49,6 @@ class Meter {
     return has_gpu_ ? bytes : Footprint{0, bytes.device + bytes.host};
   }
 
-  /// Throws Fault::memory rather than pass the budget.
-  void take(Footprint bytes);
-  void give_back(Footprint bytes);
-
   void count_frame() { frames_.fetch_add(1, std::memory_order_relaxed); }
   void count_error() { errors_.fetch_add(1, std::memory_order_relaxed); }
   void count_batch(size_t frames);
@@ -63,6 +60,10 @@ class Meter {
   Statistics statistics() const;
 
  private:
+  friend class Share;
+  void take(Footprint bytes);
+  void give_back(Footprint bytes);
+
   bool has_gpu_;
   Footprint budget_{SIZE_MAX, SIZE_MAX};
   std::atomic<bool> times_phases_ = false;
@@ -70,6 +71,25 @@ class Meter {
   std::atomic<uint64_t> errors_ = 0;
   mutable std::mutex mutex_;
   Statistics statistics_;
+};
+
+/// Some of a meter's budget, for as long as this lives.
+class Share {
+ public:
+  explicit Share(std::shared_ptr<Meter> meter) : meter_(std::move(meter)) {}
+  Share(const Share&) = delete;
+  Share& operator=(const Share&) = delete;
+  ~Share() { release(bytes_); }
+
+  Footprint bytes() const { return bytes_; }
+
+  /// Throws Fault::memory rather than pass the budget.
+  void add(Footprint more);
+  void release(Footprint some) noexcept;
+
+ private:
+  std::shared_ptr<Meter> meter_;
+  Footprint bytes_;
 };
 
 /// Times the phases that a thread goes through, if the meter asks for that.

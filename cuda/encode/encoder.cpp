@@ -45,6 +45,7 @@ size_t Encoder::prepare(const Coding& coding, Footprint picture) {
               .most_useful = kMostMemory,
               .frame = picture + Footprint{.host = output + lists},
               .beside_frames = {},
+              .worker = {},
               .work = {jobs.scratch_bytes + lists + uploaded + output, uploaded + lists}});
 }
 

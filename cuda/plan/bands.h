@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "cuda/codestream/parameters.h"
+#include "kernels/block_job.h"
 #include "kernels/filters.h"
 
 namespace cudaj2k {
@@ -23,6 +24,13 @@ inline int magnitude_bits(const ComponentParameters& component, int resolution, 
   const Quantisation& quantisation = component.quantisation;
   return quantisation.guard_bits + quantisation.step(band_number(resolution, band)).exponent - 1 +
          component.roi_shift;
+}
+
+/// The narrowest storage that holds the three bands of a resolution.
+inline Storage storage_for(const ComponentParameters& component, int resolution) {
+  int bits = 0;
+  for (int band = 0; band < 3; ++band) bits = std::max(bits, magnitude_bits(component, resolution, band));
+  return bits + (component.coding.reversible ? 0 : 1) < 16 ? Storage::index16 : Storage::index32;
 }
 
 /// By how many bits a band's filters widen its nominal range (E.1.1.1).

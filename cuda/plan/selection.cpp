@@ -1,7 +1,7 @@
 #include "cuda/plan/selection.h"
 
 #include "cuda/codestream/limits.h"
-#include "cuda/codestream/totals.h"
+#include "cuda/codestream/tiles.h"
 
 namespace cudaj2k {
 namespace {
@@ -89,12 +89,14 @@ View choose_view(const Header& header, const Selection& selection, const Picture
   return view;
 }
 
-void check_division(const Header& header, const View& view) {
+void check_division(Header& header, const Region& region) {
   const auto [x, y] = header.pixel_step();
-  const Rect part = view.region.moved(header.pixels().x0, header.pixels().y0);
-  LayoutTotals().add(header.canvas,
-                     header.canvas.tiles_of({part.x0 * x, part.y0 * y, part.x1 * x, part.y1 * y}),
-                     header.defaults);
+  const Rect pixels = header.pixels();
+  const Rect part = region.within(pixels.size()).moved(pixels.x0, pixels.y0);
+  const Rect tiles = header.canvas.tiles_of({part.x0 * x, part.y0 * y, part.x1 * x, part.y1 * y});
+  TileIndex index;
+  index.scan(header, tiles);
+  index.check_limits(header, tiles);
 }
 
 int64_t samples_in(const Header& header, const View& view, int component) {

@@ -50,9 +50,9 @@ int fewest_levels(const TileParameters& parameters);
 /// Throws if the frame or the picture is past a limit.
 View choose_view(const Header& header, const Selection& selection, const PictureLayout& layout, int levels);
 
-/// Throws if the region's tiles have too many precincts or blocks, going by the main header. The planner
-/// would find that too, but only after a picture has been allocated.
-void check_division(const Header& header, const View& view);
+/// Throws if the region's tiles have too many precincts or blocks. The planner would find that too, but only
+/// after a picture has been allocated.
+void check_division(Header& header, const Region& region);
 
 /// About how many of a component's samples the window holds.
 int64_t samples_in(const Header& header, const View& view, int component);

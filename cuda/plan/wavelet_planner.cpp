@@ -5,43 +5,6 @@
 #include "cuda/plan/bands.h"
 
 namespace cudaj2k {
-namespace {
-
-/// The narrowest storage that holds the three bands of a resolution.
-Storage storage_for(const ComponentParameters& component, int resolution) {
-  int bits = 0;
-  for (int band = 0; band < 3; ++band) bits = std::max(bits, magnitude_bits(component, resolution, band));
-  return bits + (component.coding.reversible ? 0 : 1) < 16 ? Storage::index16 : Storage::index32;
-}
-
-}  // namespace
-
-FrameCost estimate_cost(const Header& header, const View& view) {
-  constexpr size_t kBytesForABlock = 128;
-  constexpr size_t kBytesForALevel = sizeof(SynthesisJob) + 3 * kBytesForABlock;
-  const Size tile = header.canvas.first_tile.size();
-  const size_t tiles =
-      ceil_div(view.region.width(), tile.width) * ceil_div(view.region.height(), tile.height);
-  FrameCost cost{.input = header.tile_parts.size()};
-  for (size_t c = 0; c < header.canvas.components.size(); ++c) {
-    const ComponentParameters& component = header.defaults.components[c];
-    const size_t samples = samples_in(header, view, static_cast<int>(c));
-    const int top = component.coding.levels - view.reduce;
-    cost.samples += samples;
-    const Grid blocks = Resolution::of({}, {}, component.coding, component.coding.levels).block_grid;
-    cost.lists += (samples >> (blocks.width_log2 + blocks.height_log2)) * kBytesForABlock;
-    cost.lists += tiles * std::max(top, 0) * kBytesForALevel;
-    cost.serial = cost.serial || (component.coding.block_style & (block_style::kHt | block_style::kMixed)) !=
-                                     block_style::kHt;
-    cost.work += cost.serial ? samples : samples / 2;  // The groups' state, or the quad records.
-    cost.scratch += samples * bytes_of(top > 0 ? storage_for(component, top) : Storage::index32);
-    cost.scratch += samples / 3 * sizeof(float);  // The LL planes.
-  }
-  // A part of the picture is taken to need no more than two bytes a sample.
-  const size_t input = std::min(header.tile_parts.size(), 2 * cost.samples);
-  cost.work += input + (cost.serial ? 6 * input : 0);  // The bit-planes.
-  return cost;
-}
 
 /// The input of one wavelet level.
 struct WaveletPlanner::Level {

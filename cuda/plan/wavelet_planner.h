@@ -4,8 +4,8 @@
 #include <span>
 
 #include "cuda/plan/block_planner.h"
+#include "cuda/plan/cost.h"
 #include "cuda/plan/planes.h"
-#include "cuda/plan/selection.h"
 #include "cuda/plan/tile_windows.h"
 
 namespace cudaj2k {
@@ -26,21 +26,6 @@ struct ParsedTile {
     return all.first(all.size() - reduce);
   }
 };
-
-/// About how many bytes decoding a frame takes, beside its picture.
-struct FrameCost {
-  size_t samples = 0;       ///< Decoded.
-  size_t input = 0;         ///< On the host.
-  size_t device_input = 0;  ///< A raw picture that is there already.
-  size_t lists = 0;         ///< Of jobs, which the host makes and the device gets a copy of.
-  size_t work = 0;          ///< With the input; held from upload to the end.
-  size_t scratch = 0;       ///< Held from the last block kernel on.
-  bool serial = false;      ///< It has Part 1 blocks, which take milliseconds each.
-
-  void add_resampling(Size picture) { scratch += 2 * (samples + 3 * picture.width * picture.height); }
-};
-
-FrameCost estimate_cost(const Header& header, const View& view);
 
 class WaveletPlanner {
  public:

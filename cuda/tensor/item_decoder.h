@@ -13,7 +13,7 @@ struct Load {
   size_t batch_items = 0;  ///< Of a tensor that the caller allocates whole.
 
   size_t bytes() const {
-    return cost.input + cost.device_input + cost.lists + cost.work + cost.scratch + item_bytes;
+    return cost.input + cost.device_input + cost.lists + cost.layouts + cost.work + cost.scratch + item_bytes;
   }
 };
 

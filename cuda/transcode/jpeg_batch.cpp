@@ -21,7 +21,7 @@ std::string describe_trailer(Bytes rest) {
 }  // namespace
 
 JpegBatch::JpegBatch(const std::shared_ptr<Device>& device, uint32_t parallel_warps)
-    : encoder_(device, parallel_warps), scans_(*device) {}
+    : encoder_(device, parallel_warps), scans_(*device), coefficients_(device->meter()) {}
 
 void JpegBatch::transcode(std::span<Task* const> tasks, bool urgent) {
   run_guarded(tasks, encoder_.queue(), [&] {
@@ -41,6 +41,7 @@ void JpegBatch::transcode(std::span<Task* const> tasks, bool urgent) {
     for (size_t i = 0; i < tasks.size(); ++i) conclude(*tasks[i], i);
   });
   pictures_.clear();
+  coefficients_.release(coefficients_.bytes());
 }
 
 void JpegBatch::read(Task& task, size_t index) {
@@ -52,6 +53,7 @@ void JpegBatch::read(Task& task, size_t index) {
     if (reader->is_sequential_huffman()) {
       end_reading(*reader, add_scans(*reader, input), task, index);
     } else {
+      coefficients_.add({.host = 2 * sizeof(int16_t) * coding_->samples()});  // libjpeg has its own copy.
       pictures_[index].unread = std::move(reader);
     }
   } catch (const Error& error) {
@@ -65,13 +67,16 @@ void JpegBatch::decode_on_host(std::span<Task* const> tasks) {
     return;
   static ThreadPool pool(usable_cores());
   pool.run(static_cast<uint32_t>(tasks.size()), [&](uint32_t first, uint32_t end) {
-    for (uint32_t i = first; i < end; ++i) try {
-        if (const std::unique_ptr<jpeg::Reader> reader = std::move(pictures_[i].unread))
-          end_reading(*reader, reader->read_coefficients(pictures_[i].on_host), *tasks[i], i);
-      } catch (const std::exception& failure) {
-        tasks[i]->outcome.error = Error::from(failure);
-      }
+    for (uint32_t i = first; i < end; ++i) decode_unread(*tasks[i], i);
   });
+}
+
+void JpegBatch::decode_unread(Task& task, size_t index) try {
+  Picture& picture = pictures_[index];
+  if (const std::unique_ptr<jpeg::Reader> reader = std::move(picture.unread))
+    end_reading(*reader, reader->read_coefficients(picture.on_host), task, index);
+} catch (const std::exception& failure) {
+  task.outcome.error = Error::from(failure);
 }
 
 void JpegBatch::end_reading(const jpeg::Reader& reader, Bytes rest, Task& task, size_t index) {

@@ -25,6 +25,7 @@ class JpegBatch {
 
   void read(Task& task, size_t index);
   void decode_on_host(std::span<Task* const> tasks);
+  void decode_unread(Task& task, size_t index);
   void end_reading(const jpeg::Reader& reader, Bytes rest, Task& task, size_t index);
   void choose_coding(const jpeg::Reader& reader, const Request& request);
   Bytes add_scans(jpeg::Reader& reader, const FrameInput& input);
@@ -36,6 +37,7 @@ class JpegBatch {
   std::vector<Picture> pictures_;
   std::vector<encode::EncodeTask*> encodings_;
   jpeg::ScanDecoder scans_;
+  Share coefficients_;  ///< On the host.
 };
 
 }  // namespace cudaj2k::transcode

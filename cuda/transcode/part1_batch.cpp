@@ -1,6 +1,8 @@
 #include "cuda/transcode/part1_batch.h"
 
 #include "cuda/codestream/box_writer.h"
+#include "cuda/codestream/limits.h"
+#include "cuda/plan/cost.h"
 #include "cuda/plan/mq_order.h"
 
 namespace cudaj2k::transcode {
@@ -37,6 +39,7 @@ void Part1Batch::transcode(std::span<Task* const> tasks, bool urgent) {
     reading_.clear();
     writing_.clear_streams();
     pieces_.clear();
+    heap_bytes_ = 0;
     for (size_t i = 0; i < tasks.size(); ++i) plan(*tasks[i], i);
     recode(tasks.size(), urgent);
     place_pieces(tasks);
@@ -51,6 +54,7 @@ void Part1Batch::plan(Task& task, size_t index) {
     const Wrapping own = for_ht(header_.boxes.wrapping);
     task.outcome.unchanged =
         header_.ht_magnitude_bound > 0 && for_ht(task.request.wrapping.value_or(own)) == own;
+    allow_for_heap();
     if (header_.ht_magnitude_bound > 0) task.outcome.doubt = recoder_.find_damage(header_, rest);
     for (int count = 0; !task.outcome.unchanged && !rest.empty(); ++count) {
       if (count == 2)
@@ -65,6 +69,18 @@ void Part1Batch::plan(Task& task, size_t index) {
   } catch (const Error& error) {
     task.outcome.error = error;
   }
+}
+
+/// For the frame whose header has been read: Part 1 is divided and listed once to read it and once to write
+/// it.
+void Part1Batch::allow_for_heap() {
+  const bool recoded = header_.ht_magnitude_bound == 0;
+  if (recoded) limits::kSamples.check(header_.canvas.samples());
+  const FrameCost cost = estimate_cost(header_);
+  const size_t listed = heap_bytes_ + (recoded ? 2 * cost.lists : 0);
+  const size_t needed = listed + (recoded ? 2 : 1) * cost.layouts;
+  if (needed > heap_.bytes().host) heap_.add({.host = needed - heap_.bytes().host});
+  heap_bytes_ = listed;
 }
 
 void Part1Batch::add_piece(Task& task, size_t index, Bytes bytes) {

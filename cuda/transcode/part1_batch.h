@@ -33,6 +33,7 @@ class Part1Batch {
   };
 
   void plan(Task& task, size_t index);
+  void allow_for_heap();
   void add_piece(Task& task, size_t index, Bytes bytes);
   void recode(size_t task_count, bool urgent);
   void place_pieces(std::span<Task* const> tasks);
@@ -46,6 +47,9 @@ class Part1Batch {
   encode::StreamJobs writing_;
   std::vector<Piece> pieces_;
   std::vector<encode::Delivery> deliveries_;
+
+  size_t heap_bytes_ = 0;         ///< Of this batch.
+  Share heap_{device_->meter()};  ///< Of the largest so far, which the lists keep.
 
   Uploader input_;
   ListUploader gathered_;

@@ -36,7 +36,6 @@ std::span<const encode::BandStep> recoding_steps() {
 
 std::vector<uint8_t> Recoder::plan(Header& header, const FrameInput& input, JobLists& reading,
                                    encode::StreamJobs& writing) {
-  limits::kSamples.check(header.canvas.samples());
   source_.begin(header, header.canvas.all_tiles());
   const size_t tiles = header.canvas.tile_count();
   layouts_.resize(tiles);

@@ -56,7 +56,8 @@ Transcoder::Transcoder(const std::shared_ptr<Device>& device, Kind kind)
                 kind == Kind::jpeg ? runners<JpegBatch>(device) : runners<Part1Batch>(device)),
       kind_(kind),
       budget_(samples_for(*device, kind)),
-      workers_(capacity().queues) {
+      workers_(capacity().queues),
+      held_(device->meter()) {
   limit(workers_, batch_samples(workers_));
 }
 
@@ -95,9 +96,9 @@ bool Transcoder::needs_other_workers(size_t samples) const {
 
 bool Transcoder::has_room_for(size_t samples) const {
   if (in_flight_.empty()) return true;
-  return !needs_other_workers(samples) && total_.held.host < meter().budget().host / 4 &&
+  return !needs_other_workers(samples) && held_.bytes().host < meter().budget().host / 4 &&
          in_flight_.size() < depth_of(workers_, capacity().largest_batch) &&
-         total_.samples + samples <=
+         samples_in_flight_ + samples <=
              depth_of(workers_ + kSpareBatches, std::max(batch_samples(workers_), samples));
 }
 
@@ -110,21 +111,21 @@ void Transcoder::submit(Request request) {
   }
   smaller_in_a_row_ = workers_for(samples) > workers_ ? smaller_in_a_row_ + 1 : 0;
   const Load load{samples, held_by(request)};
-  meter().take(load.held);
+  held_.add(load.held);
   try {
     Scheduler::submit(std::move(request));
   } catch (...) {
-    meter().give_back(load.held);
+    held_.release(load.held);
     throw;
   }
   in_flight_.push_back(load);
-  total_ = {total_.samples + load.samples, total_.held + load.held};
+  samples_in_flight_ += load.samples;
 }
 
 void Transcoder::forget_oldest() {
   const Load& load = in_flight_.front();
-  meter().give_back(load.held);
-  total_ = {total_.samples - load.samples, total_.held - load.held};
+  held_.release(load.held);
+  samples_in_flight_ -= load.samples;
   in_flight_.pop_front();
 }
 

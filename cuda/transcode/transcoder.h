@@ -48,7 +48,8 @@ class Transcoder : Scheduler<Request, Outcome> {
   size_t workers_;
   size_t smaller_in_a_row_ = 0;  ///< Pictures that would allow more workers.
   std::deque<Load> in_flight_;
-  Load total_;
+  size_t samples_in_flight_ = 0;
+  Share held_;
   Header header_;
 };
 

@@ -61,6 +61,7 @@ void ItemPlanner::read(Item& item, const ItemOptions& options) {
     request_.input_pinned = item.mapping_ && is_pinned(item.mapping_->memory());
     header_.read(coded_);
     stream_ = describe_stream(header_, item.label_, codestreams_in(coded_, header_, item.label_));
+    if (guard_) guard_->check(stream_, header_, coded_);
   }
   source_ = {stream_.channels, encoding_of(stream_), rendering_for(stream_, options.decode.xyz)};
 }

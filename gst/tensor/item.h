@@ -3,6 +3,7 @@
 
 #include "cuda/tensor/format.h"
 #include "cuda/tensor/item_decoder.h"
+#include "gst/format_guard.h"
 #include "gst/mapped_picture.h"
 #include "gst/output_format.h"
 
@@ -50,6 +51,9 @@ struct Slot {
 /// Every call throws for a picture that is bad, or that cannot give what is asked.
 class ItemPlanner {
  public:
+  /// For items that form a stream.
+  void guard_format() { guard_.emplace(); }
+
   /// The other calls are about this item.
   void read(Item& item, const ItemOptions& options);
 
@@ -70,6 +74,7 @@ class ItemPlanner {
   Header header_;
   Header raw_header_;
   StreamFormat stream_;
+  std::optional<FormatGuard<StreamFormat>> guard_;
   Source source_;
   Bytes coded_;
   DecodeRequest request_;

@@ -31,6 +31,7 @@ Session::Session(FilterElement* element, const Backend& backend, const Settings&
       queue_(backend.device()->create_queue()),
       decoder_(backend.device()),
       idle_deliverer_(element, decoder_, [this] { deliver(); }) {
+  planner_.guard_format();
   const Options options = settings.options();
   element->latency.gathered_frames = options.batch_size - 1;
   if (options.format.normalisation != Normalisation::mean_std &&
@@ -61,6 +62,7 @@ GstFlowReturn Session::handle(GstBuffer* buffer) {
     if (GST_PAD_IS_FLUSHING(element_->srcpad)) return GST_FLOW_FLUSHING;
     submit(buffer, label);
   } catch (const Error& error) {
+    if (error.blames_machine()) settle();  // Failures count only if they come in a row.
     outlet_.report(label.index, error);
   }
   // One out for one in: emptying the queue into a sink that waits for the clock would starve the decoder.
@@ -135,7 +137,11 @@ bool Session::deliver() {
   const std::optional<Error> error = receive_item(decoder_, pending_.front().requests);
   pending_.pop_front();
   const ItemLabel label = batches_.front().end_item(!error);
-  error ? outlet_.report(label.index, *error) : outlet_.note_success();
+  if (error) {
+    outlet_.report(label.index, *error);
+  } else {
+    outlet_.note_success();
+  }
   send_finished();
   return !error;
 }

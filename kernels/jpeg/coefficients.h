@@ -60,7 +60,7 @@ struct CoefficientKernel : WarpKernel {
     const Cursor exit = ChunkReader(memory, shared, lane).read<&ScanJob::Context::next>(chunk, entry, write);
 
     Findings& findings = memory.findings[scan.picture];
-    if ((all_places & kBlockSamples) != 0) findings.bad_code = true;
+    if ((all_places & kBlockSamples) != 0) raise_flag(findings.bad_code);
     check_end(chunk, block == chunk.end_block, exit, findings);
     return {first, block + std::min(exit.place, 1U)};
   }
@@ -69,8 +69,9 @@ struct CoefficientKernel : WarpKernel {
   static KERNEL_FN void check_end(const ChunkJob& chunk, bool complete, const Cursor& exit,
                                   Findings& findings) {
     const uint32_t end = chunk.start + (exit.bit + 7) / 8;
-    if (complete ? end > chunk.interval_end : chunk.end == chunk.interval_end) findings.too_few_blocks = true;
-    if (complete && end < chunk.padding_start) findings.spare_bytes = true;
+    if (complete ? end > chunk.interval_end : chunk.end == chunk.interval_end)
+      raise_flag(findings.too_few_blocks);
+    if (complete && end < chunk.padding_start) raise_flag(findings.spare_bytes);
   }
 };
 

@@ -157,6 +157,16 @@ def encoding_paths(workloads: list[Workload]) -> None:
         row(name, *(w.rate("--encoder", f"quality=92 {properties}", *options) for w in chosen))
 
 
+def library(workloads: list[Workload]) -> None:
+    heading("The C library, pictures per second", "Call", "File", "Pictures in a call", "cudaj2k")
+    tools = workloads[0]
+    for name, count in (("tile-ht.j2c", "256"), ("uhd-ht.j2c", "256"), ("tile.jpg", "1024"), ("uhd.jpg", "16")):
+        for call, rate in json.loads(
+            output_of(tools.programs / "bench-library", tools.file.with_name(name), count)
+        ).items():
+            row(call, name, count, rate)
+
+
 def other_memory(workloads: list[Workload]) -> None:
     heading("Frames per second, other memory", "Workload", "Pageable input", "System-memory output")
     for workload in workloads:
@@ -221,6 +231,7 @@ PARTS = {
     "part1": from_part1,
     "command": with_the_command,
     "tensors": tensors,
+    "library": library,
     "cinema-reading": reading,
     "cinema": playing,
     "matrix-decode": matrix.decoding,

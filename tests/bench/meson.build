@@ -8,6 +8,7 @@ quickly = '-O1'
 executable('bench-pipeline', 'pipeline.cpp', cpp_args: quickly,
   include_directories: root, dependencies: [cli11, gst_app, gst_video])
 executable('bench-copy', 'copy.cpp', dependencies: engine)
+executable('bench-library', 'library.cpp', cpp_args: quickly, link_with: library, dependencies: engine)
 executable('bench-stages', 'stages.cpp', cpp_args: quickly, dependencies: [cli11, engine])
 
 peers = get_option('peers_dir')

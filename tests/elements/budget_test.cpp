@@ -1,6 +1,8 @@
 // Budgets of memory, and the statistics that show them.
 #include <gmock/gmock.h>
 
+#include <fstream>
+
 #include "tests/elements/subjects.h"
 
 namespace cudaj2k::test {
@@ -65,6 +67,38 @@ TEST_P(Budgets, StatsCountFramesAndTimeStagesOnlyIfAsked) {
     EXPECT_EQ(stat("packets-seconds") > 0, timed && codes);
     EXPECT_EQ(stat("download-seconds") > 0,
               timed && (codes || (backend() == "cuda" && !GetParam().cuda_memory)));
+  }
+}
+
+/// The most that has been resident since the last call.
+int64_t peak_kilobytes() {
+  std::ifstream status("/proc/self/status");
+  std::string word;
+  while (status && word != "VmHWM:") status >> word;
+  int64_t peak = 0;
+  status >> peak;
+  std::ofstream("/proc/self/clear_refs") << 5;
+  return peak;
+}
+
+/// The meter cannot tell of what it does not see, so the system is asked.
+TEST(Budget, HoldsTheProcessWhateverAFrameClaims) {
+  const Data fine = resized(encode_with_openjph({.blocks = {4, 4}}).bytes, 8000, 8000);
+  const Data jpeg = make_jpeg({.progressive = true});
+  const Data wide = overwritten(jpeg, find_marker(jpeg, 0xFFC2) + 5, {0x1F, 0x40, 0x1F, 0x40});
+  for (const auto& [factory, properties] : {std::pair<std::string, std::string>{"cudahtj2kdec", "reduce=3"},
+                                            {"cudaj2kmlconvert", "width=64"},
+                                            {"cudaj2k2htj2k", ""},
+                                            {"cudajpeg2htj2k", ""}}) {
+    const bool is_jpeg = factory == "cudajpeg2htj2k";
+    Harness harness("video/x-raw; other/tensors; image/x-jpc", is_jpeg ? "image/jpeg" : kInputCaps,
+                    factory.c_str(), properties + " max-host-memory=100");
+    peak_kilobytes();
+    const int64_t before = peak_kilobytes();
+    harness.push(is_jpeg ? wide : fine);
+    harness.finish();
+    EXPECT_LT(peak_kilobytes() - before, 100'000) << factory;
+    EXPECT_THAT(harness.complaints(), testing::HasSubstr("but max-host-memory is 100")) << factory;
   }
 }
 

@@ -195,6 +195,7 @@ TEST_P(Flow, BadFramesAreNamedAndCostNoOther) {
                                       {9, overwritten(good, kRsiz, {0xC0, 4})},
                                       {12, encode_with_openjph({.components = 5}).bytes},
                                       {15, resized(good, 1 << 20, 1 << 20)},
+                                      {16, resized(good, 1 << 20, 1 << 20)},
                                       {19, overwritten(good, find_marker(good, kCod) + 9, {9})}};
   for (size_t i = 0; i < 20; ++i)
     ASSERT_EQ(harness_.push(bad.contains(i) ? bad.at(i) : frame(i).bytes), GST_FLOW_OK);
@@ -204,11 +205,11 @@ TEST_P(Flow, BadFramesAreNamedAndCostNoOther) {
     EXPECT_EQ(GST_BUFFER_FLAG_IS_SET(output.buffer.get(), GST_BUFFER_FLAG_CORRUPTED), output.index() == 3);
     EXPECT_TRUE(output.index() == 3 || agree(output.image(), frame(output.index()).source, 0));
   }
-  EXPECT_THAT(
-      harness_.complaints(),
-      AllOf(HasSubstr("Frame 0 is dropped: the data starts with neither"), HasSubstr("Frame 3 is damaged"),
-            HasSubstr("trellis"), HasSubstr("5 components"), HasSubstr("samples; the limit"),
-            HasSubstr("Frame 19 is dropped: QCD"), testing::Not(HasSubstr("error:"))));
+  EXPECT_THAT(harness_.complaints(),
+              AllOf(HasSubstr("Frame 0 is dropped: the data starts with neither"),
+                    HasSubstr("Frame 3 is damaged"), HasSubstr("trellis"), HasSubstr("5 components"),
+                    HasSubstr("far too short"), HasSubstr("samples; the limit"),
+                    HasSubstr("Frame 19 is dropped: QCD"), testing::Not(HasSubstr("error:"))));
 }
 
 TEST_P(Flow, AFrameThatDownstreamRefusesCostsNoOther) {
