@@ -205,9 +205,7 @@ Kernel BatchDecoder::picture_kernel(const Launch& launch, const DeviceJobs& jobs
   });
 }
 
-/// Small pictures come back together, which costs less than a transfer for each plane.
 void BatchDecoder::finish_with_pictures() {
-  constexpr size_t kSmallPicture = 128 << 10;
   const auto for_planes = [&](const uint8_t* from, const auto& copy) {
     for (const Frame& frame : frames_) {
       const DecodeRequest& request = frame.task.request;
@@ -218,7 +216,7 @@ void BatchDecoder::finish_with_pictures() {
     }
   };
   if (picture_bytes_ != 0) queue_->enter(Phase::download);
-  if (picture_bytes_ == 0 || picture_bytes_ > kSmallPicture * frames_.size()) {
+  if (picture_bytes_ == 0 || picture_bytes_ > kSmallDownload * frames_.size()) {
     for_planes(pictures_.data(), std::bind_front(&Queue::download, queue_.get()));
     queue_->finish(urgent_);
     return;

@@ -19,6 +19,7 @@ engine_sources = files(
   'device/cpu_device.cpp',
   'device/device.cpp',
   'device/meter.cpp',
+  'device/pinned_cache.cpp',
   'device/staging.cpp',
   'device/thread_pool.cpp',
   'encode/batch.cpp',

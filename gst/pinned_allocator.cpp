@@ -1,62 +1,16 @@
 #include "gst/pinned_allocator.h"
 
-#include <bit>
 #include <cstring>
-#include <map>
-#include <mutex>
 
 #include "cuda/codestream/error.h"
+#include "cuda/device/pinned_cache.h"
 
 namespace cudaj2k {
 namespace {
 
-/// Pinning is slow, so freed blocks are kept for the next frame of about that size. The meter counts
-/// them while they wait.
-class BlockCache {
- public:
-  explicit BlockCache(std::shared_ptr<Device> device) : device_(std::move(device)) {}
-
-  static size_t block_size(size_t bytes) {
-    const size_t step = std::max<size_t>(std::bit_floor(bytes) / 4, 1);
-    return (bytes + step - 1) / step * step;
-  }
-
-  Memory take(size_t size) {
-    std::unique_lock lock(mutex_);
-    auto spare = spares_.extract(size);
-    if (!spare.empty()) {
-      spare_bytes_.release({.host = size});
-      return std::move(spare.mapped());
-    }
-    lock.unlock();
-    return device_->allocate_frame(Space::pinned, size);
-  }
-
-  void give_back(size_t size, Memory block) try {
-    const std::scoped_lock lock(mutex_);
-    if (spare_bytes_.bytes().host + size > std::min<size_t>(256 << 20, device_->meter()->budget().host / 8))
-      return;
-    spare_bytes_.add({.host = size});
-    spares_.emplace(size, std::move(block));
-  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the block is freed instead
-  }
-
- private:
-  std::shared_ptr<Device> device_;
-  std::mutex mutex_;
-  std::multimap<size_t, Memory> spares_;
-  Share spare_bytes_{device_->meter()};
-};
-
-struct Loan {
-  std::shared_ptr<BlockCache> cache;
-  size_t size;
-  Memory block;
-};
-
 struct CudaJ2kPinnedAllocator {
   GstAllocator parent;
-  std::shared_ptr<BlockCache> cache;
+  std::shared_ptr<PinnedCache> cache;
 };
 
 struct CudaJ2kPinnedAllocatorClass {
@@ -65,7 +19,7 @@ struct CudaJ2kPinnedAllocatorClass {
 
 G_DEFINE_TYPE(CudaJ2kPinnedAllocator, pinned_allocator, GST_TYPE_ALLOCATOR)
 
-std::shared_ptr<BlockCache>& cache_of(void* allocator) {
+std::shared_ptr<PinnedCache>& cache_of(void* allocator) {
   return static_cast<CudaJ2kPinnedAllocator*>(allocator)->cache;
 }
 
@@ -74,20 +28,17 @@ GQuark pinned_mark() {
   return mark;
 }
 
-void end_loan(gpointer data) {
-  const std::unique_ptr<Loan> loan(static_cast<Loan*>(data));
-  loan->cache->give_back(loan->size, std::move(loan->block));
-}
+void free_block(gpointer block) { delete static_cast<Memory*>(block); }
 
-GstMemory* lend(const std::shared_ptr<BlockCache>& cache, size_t size, const GstAllocationParams& params) {
+GstMemory* lend(const std::shared_ptr<PinnedCache>& cache, size_t size, const GstAllocationParams& params) {
   const size_t total = params.prefix + size + params.padding;
-  const size_t block_size = BlockCache::block_size(total);
-  auto* loan = new Loan{cache, block_size, cache->take(block_size)};
-  uint8_t* data = loan->block.get();
+  auto* block = new Memory(cache->take(total));
+  uint8_t* data = block->get();
   std::memset(data, 0, params.prefix);
   std::memset(data + params.prefix + size, 0, params.padding);
-  GstMemory* memory = gst_memory_new_wrapped(params.flags, data, total, params.prefix, size, loan, end_loan);
-  gst_mini_object_set_qdata(GST_MINI_OBJECT_CAST(memory), pinned_mark(), loan, nullptr);
+  GstMemory* memory =
+      gst_memory_new_wrapped(params.flags, data, total, params.prefix, size, block, free_block);
+  gst_mini_object_set_qdata(GST_MINI_OBJECT_CAST(memory), pinned_mark(), block, nullptr);
   return memory;
 }
 
@@ -115,7 +66,7 @@ void pinned_allocator_class_init(CudaJ2kPinnedAllocatorClass* klass) {
 Ref<GstAllocator> new_pinned_allocator(std::shared_ptr<Device> device) {
   Ref<GstAllocator> allocator(
       static_cast<GstAllocator*>(gst_object_ref_sink(g_object_new(pinned_allocator_get_type(), nullptr))));
-  cache_of(allocator.get()) = std::make_shared<BlockCache>(std::move(device));
+  cache_of(allocator.get()) = std::make_shared<PinnedCache>(std::move(device));
   return allocator;
 }
 

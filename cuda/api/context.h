@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "cuda/api/cudaj2k.h"
+#include "cuda/device/pinned_cache.h"
 #include "cuda/encode/encoder.h"
 #include "cuda/jpeg/first_level.h"
 #include "cuda/tensor/item_decoder.h"
@@ -12,6 +13,7 @@ struct cudaj2k_context {
   explicit cudaj2k_context(std::shared_ptr<cudaj2k::Device> own) : device(std::move(own)) {}
 
   std::shared_ptr<cudaj2k::Device> device;
+  std::shared_ptr<cudaj2k::PinnedCache> outputs = std::make_shared<cudaj2k::PinnedCache>(device);
   std::unique_ptr<cudaj2k::Queue> queue = device->create_queue();
   cudaj2k::tensor::ItemDecoder decoder{device};
   cudaj2k::encode::Encoder encoder{device};
@@ -19,7 +21,7 @@ struct cudaj2k_context {
 };
 
 struct cudaj2k_results {
-  std::vector<std::vector<uint8_t>> codestreams;
+  std::vector<cudaj2k::Memory> codestreams;
   cudaj2k::Memory bands;
 };
 

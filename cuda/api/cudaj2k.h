@@ -30,7 +30,7 @@ typedef struct cudaj2k_context cudaj2k_context;
 /* On a GPU it works in the primary CUDA context of `cuda_device_id`. */
 CUDAJ2K_API cudaj2k_status cudaj2k_open(cudaj2k_backend backend, int cuda_device_id,
                                         cudaj2k_context** context);
-/* Works in another CUcontext, which has to outlive it. */
+/* Works in another CUcontext, which has to outlive it and its results. */
 CUDAJ2K_API cudaj2k_status cudaj2k_open_in(void* cuda_context, cudaj2k_context** context);
 CUDAJ2K_API void cudaj2k_close(cudaj2k_context* context);
 

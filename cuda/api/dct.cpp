@@ -97,25 +97,30 @@ std::vector<std::shared_ptr<const encode::Coding>> codings_for(const Batch& batc
   return codings;
 }
 
-void encode_all(encode::Encoder& encoder, const Batch& batch, const encode::Settings& settings,
-                std::vector<std::vector<uint8_t>>& frames) {
+/// Returns where the codestreams lie, in `frames`.
+std::vector<cudaj2k_codestream> encode_all(cudaj2k_context& context, const Batch& batch,
+                                           const encode::Settings& settings, std::vector<Memory>& frames) {
   const auto codings = codings_for(batch, settings);
-  if (codings.empty()) return;
+  if (codings.empty()) return {};
+  encode::Encoder& encoder = context.encoder;
+  std::vector<cudaj2k_codestream> places(codings.size());
   frames.resize(codings.size());
   const encode::Coding& largest = **std::ranges::max_element(codings, {}, &encode::Coding::samples);
   const size_t depth = encoder.prepare(largest, {.host = largest.samples() * sizeof(int16_t)});
   const std::shared_ptr<void> stop(nullptr, [&](void*) { encoder.discard(); });
   for (size_t sent = 0, received = 0; received < codings.size(); ++received) {
     for (; sent < std::min(codings.size(), received + depth); ++sent) {
-      encoder.submit({codings[sent], codings[sent]->samples(), batch.pictures()[sent].blocks,
-                      [&frame = frames[sent]](size_t size) {
-                        frame.resize(size);
-                        return frame.data();
-                      }});
+      encoder.submit(
+          {codings[sent], codings[sent]->samples(), batch.pictures()[sent].blocks, [&, sent](size_t size) {
+             frames[sent] = context.outputs->take_for_output(size);
+             places[sent] = {frames[sent].get(), size};
+             return frames[sent].get();
+           }});
     }
     if (const std::optional<Error> error = encoder.receive().error)
       throw Error(error->fault(), "picture ", received, ": ", error->what());
   }
+  return places;
 }
 
 }  // namespace
@@ -131,9 +136,7 @@ cudaj2k_status cudaj2k_dct_to_codestreams(cudaj2k_context* context, const cudaj2
     settings.quality = rate.quality;
     settings.max_bytes = rate.max_bytes;
     auto owner = std::make_unique<cudaj2k_results>();
-    api::encode_all(context->encoder, batch, settings, owner->codestreams);
-    for (size_t i = 0; i < count; ++i)
-      codestreams[i] = {owner->codestreams[i].data(), owner->codestreams[i].size()};
+    std::ranges::copy(api::encode_all(*context, batch, settings, owner->codestreams), codestreams);
     *results = owner.release();
   });
 }

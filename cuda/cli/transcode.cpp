@@ -6,6 +6,7 @@
 
 #include "cuda/cli/atomic_file.h"
 #include "cuda/cli/file_list.h"
+#include "cuda/device/pinned_cache.h"
 #include "cuda/mapped_file.h"
 #include "cuda/transcode/transcoder.h"
 
@@ -19,7 +20,11 @@ class Run {
  public:
   Run(Kind kind, const encode::Settings& settings, bool overwrite, const std::shared_ptr<Device>& device,
       Progress& progress)
-      : settings_(settings), overwrite_(overwrite), progress_(progress), transcoder_(device, kind) {}
+      : settings_(settings),
+        overwrite_(overwrite),
+        progress_(progress),
+        outputs_(std::make_shared<PinnedCache>(device)),
+        transcoder_(device, kind) {}
 
   void add(const FileJob& job) {
     try {
@@ -43,7 +48,8 @@ class Run {
 
     const FileJob& job;
     MappedFile input;
-    std::vector<uint8_t> output;
+    Memory output;
+    size_t output_size = 0;
     std::future<size_t> written;
   };
 
@@ -56,9 +62,9 @@ class Run {
                         samples,
                         file->job.wrapping,
                         settings_,
-                        [&output = file->output](size_t size) {
-                          output.resize(size);
-                          return output.data();
+                        [this, &own = *file](size_t size) {
+                          own.output = outputs_->take_for_output(own.output_size = size);
+                          return own.output.get();
                         },
                         {}});
     transcoding_.push_back(std::move(file));
@@ -78,7 +84,8 @@ class Run {
     if (outcome.coding && file->job.wrapping == Wrapping::none)
       progress_.note(file->job.input, "only a .jph file would say what its colours mean");
     if (writing_.size() == kMostWriting) end_oldest();
-    const Bytes result = outcome.unchanged ? file->input.bytes() : file->output;
+    const Bytes result =
+        outcome.unchanged ? file->input.bytes() : Bytes(file->output.get(), file->output_size);
     file->written = std::async(std::launch::async, [this, result, &path = file->job.output] {
       write_atomically(path, result, overwrite_);
       return result.size();
@@ -104,6 +111,7 @@ class Run {
   const encode::Settings& settings_;
   bool overwrite_;
   Progress& progress_;
+  std::shared_ptr<PinnedCache> outputs_;
   std::deque<std::unique_ptr<File>> transcoding_;
   std::deque<std::unique_ptr<File>> writing_;
   transcode::Transcoder transcoder_;

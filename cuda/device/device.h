@@ -21,6 +21,9 @@ enum class Space : uint8_t {
 /// Aligned to 256 bytes. It keeps its device alive.
 using Memory = std::unique_ptr<uint8_t, std::function<void(uint8_t*)>>;
 
+/// Below this size, a result comes back with its neighbours, which costs less than a transfer of its own.
+inline constexpr size_t kSmallDownload = 128 << 10;
+
 /// A CUstream or CUcontext of someone else's.
 using ForeignHandle = void*;
 

@@ -8,9 +8,6 @@ namespace {
 
 constexpr EncodeTables kTables = make_encode_tables();
 
-/// Below this size, a frame comes back with its neighbours, which costs less than a transfer of its own.
-constexpr size_t kSmallOutput = 128 << 10;
-
 /// The job lists, where kernels find them.
 struct DeviceJobs {
   const EncodeTables* tables;
@@ -92,7 +89,7 @@ void StreamWriter::deliver(std::span<const Delivery> deliveries) {
   const auto for_frames = [&](bool small, const auto& body) {
     for (size_t i = 0; i < deliveries.size(); ++i) {
       const Delivery& frame = deliveries[i];
-      if (small == (device_.is_gpu() && frame.size < kSmallOutput))
+      if (small == (device_.is_gpu() && frame.size < kSmallDownload))
         body(i, frame.head + frame.size, frame.destination);
     }
   };

@@ -9,6 +9,8 @@ from transcoding import transcode
 from workloads import Result, Workload, heading, row, seconds
 
 SHORT = ("--runs", "3", "--seconds", "0.1")
+# A Part 1 batch can last a good part of that.
+LONGER = ("--runs", "3", "--seconds", "0.4")
 # It reads no HT stream with layers, so these pictures are left to the tests.
 BEYOND_OPENJPEG = ("ht-uhd-refined", "ht-uhd-layers8")
 ENCODER_SETTINGS = {
@@ -38,8 +40,12 @@ def beside(ours: float, peer: float | None) -> tuple[float | str, ...]:
     return (ours, peer, f"{ours / peer:.2f}") if peer else (ours, "Fails", "")
 
 
+def pace(case: Workload) -> tuple[str, ...]:
+    return LONGER if "Part 1 blocks" in case.info else SHORT
+
+
 def rate(case: Workload, *options: str) -> float:
-    return float(case.run("pipeline", *SHORT, *options)["fps"])
+    return float(case.run("pipeline", *(SHORT if "--one-at-a-time" in options else pace(case)), *options)["fps"])
 
 
 def decoding(workloads: list[Workload]) -> None:
@@ -62,7 +68,7 @@ def decoding(workloads: list[Workload]) -> None:
     for file in streams(tools):
         case = Workload(file, tools.programs, tools.scratch)
         run = case.run if case.name in BEYOND_OPENJPEG else case.run_and_check
-        ours = run("pipeline", *SHORT)
+        ours = run("pipeline", *pace(case))
         peer = peer_or_nothing(partial(run, "nvjpeg2k", "--quick"))
         alone = beside(rate(case, "--one-at-a-time"), peer.get("one_at_a_time_fps"))
         row(case.name, *beside(ours["fps"], peer.get("fps")), *alone, ours["cpu_us"], ours["gpu_mb"], ours["host_mb"])

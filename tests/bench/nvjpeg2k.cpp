@@ -194,7 +194,7 @@ void measure(const std::string& file, const std::string& picture, const Job& job
   Rate best;
   Setting best_setting{};
   for (size_t i = 0; i < (quick ? 1 : 2); ++i) {
-    const Rate rate = peer.measure(sweep[i].second, runs, quick ? 0.15 : 0.4);
+    const Rate rate = peer.measure(sweep[i].second, runs, 0.4);
     if (rate.frames_per_second > best.frames_per_second)
       std::tie(best, best_setting) = std::pair(rate, sweep[i].second);
   }

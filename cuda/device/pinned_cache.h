@@ -1,0 +1,32 @@
+// Pinning is slow, so freed blocks are kept for the next frame of about that size.
+#pragma once
+
+#include <map>
+#include <mutex>
+
+#include "cuda/device/device.h"
+
+namespace cudaj2k {
+
+/// Any thread may call it. The meter counts the blocks that wait.
+class PinnedCache : public std::enable_shared_from_this<PinnedCache> {
+ public:
+  explicit PinnedCache(std::shared_ptr<Device> device) : device_(std::move(device)) {}
+
+  /// The memory comes back here when it is freed.
+  Memory take(size_t bytes);
+
+  /// For a coded frame. Small ones are copied into place by the host, and gain nothing from pinning.
+  Memory take_for_output(size_t bytes);
+
+ private:
+  Memory find(size_t size);
+  void keep(size_t size, Memory block) noexcept;
+
+  std::shared_ptr<Device> device_;
+  std::mutex mutex_;
+  std::multimap<size_t, Memory> spares_;
+  Share spare_bytes_{device_->meter()};
+};
+
+}  // namespace cudaj2k
