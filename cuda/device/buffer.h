@@ -5,6 +5,10 @@
 
 #include "cuda/device/device.h"
 
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/asan_interface.h>
+#endif
+
 namespace cudaj2k {
 
 class Buffer {
@@ -27,6 +31,11 @@ class Buffer {
       memory_ = device.allocate(space_, size);
       size_ = size;
     }
+#ifdef __SANITIZE_ADDRESS__
+    // Or the room to spare would hide a kernel that overruns what was asked for.
+    ASAN_UNPOISON_MEMORY_REGION(data(), bytes);
+    ASAN_POISON_MEMORY_REGION(data() + bytes, size_ - bytes);
+#endif
     return data();
   }
 
