@@ -236,6 +236,14 @@ class Scheduler {
     if (std::ranges::any_of(batch, ran_out)) run_one_by_one(worker, batch);
   }
 
+  void mark_done(uint64_t first, size_t count) {
+    for (size_t i = 0; i < count; ++i) slot(first + i).done = true;
+    if (first != finished_) return;
+    while (finished_ < taken_ && slot(finished_).done) ++finished_;
+    lone_frame_running_ = false;
+    progress_.notify_all();
+  }
+
   void work(Worker& worker, const std::stop_token& stop) {
     Batch batch;
     std::unique_lock lock(mutex_);
@@ -252,11 +260,7 @@ class Scheduler {
         if (alone) progress_.notify_all();
         run_batch(worker, batch, alone);
         lock.lock();
-        for (size_t i = 0; i < batch.size(); ++i) slot(first + i).done = true;
-        if (first != finished_) continue;
-        while (finished_ < taken_ && slot(finished_).done) ++finished_;
-        lone_frame_running_ = false;
-        progress_.notify_all();
+        mark_done(first, batch.size());
       }
       worker.idle = true;
       if (taken_ < submitted_) call_worker();

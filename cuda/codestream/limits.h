@@ -23,7 +23,7 @@ struct Limit {
 /// the command and the C library.
 class AdjustableLimit {
  public:
-  constexpr AdjustableLimit(const char* variable, Limit usual, int64_t highest = 0)
+  constexpr AdjustableLimit(const char* variable, Limit usual, int64_t highest = 0) noexcept
       : variable_(variable), usual_(usual), highest_(std::max(highest, usual.most)) {}
 
   /// Reads the variable once. Throws if it makes no sense.

@@ -6,6 +6,7 @@ They show the photograph turned on its side, so that no block is one of the work
 import os
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from typing import Any
 
 from make_workloads import picture, run, write_ppm
 from PIL import Image
@@ -45,7 +46,7 @@ STREAMS = [
     ("part1", "hd", "-tiles128", LOSSY_PART1 + " -t 128,128"),
     ("part1", "hd", "-styles", LOSSY_PART1 + " -M 63 -b 32,32"),
 ]
-JPEGS = [
+JPEGS: list[tuple[str, str, dict[str, Any]]] = [
     ("64x64", "", {}),
     ("8k", "", {}),
     ("hd", "-444", {"subsampling": "4:4:4"}),
