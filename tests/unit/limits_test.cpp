@@ -9,12 +9,17 @@
 namespace cudaj2k::test {
 namespace {
 
-/// The sanitizers reserve more address space than any cap allows.
+// The sanitizers reserve more address space than any cap allows.
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+constexpr const char* kMemoryCap = "--data=unlimited";
+#else
+constexpr const char* kMemoryCap = "--data=300000000";
+#endif
+
 Finished decode_capped(const Data& frame, const std::string& variable = "NONE=") {
   write_file(temporary("limited.j2c"), frame);
-  return run({"prlimit", kSanitized ? "--data=unlimited" : "--data=300000000", "env", variable,
-              environment("CUDAJ2K_COMMAND"), "decode", "--backend", "cpu", temporary("limited.j2c"),
-              temporary("limited.pgx")});
+  return run({"prlimit", kMemoryCap, "env", variable, environment("CUDAJ2K_COMMAND"), "decode", "--backend",
+              "cpu", temporary("limited.j2c"), temporary("limited.pgx")});
 }
 
 TEST(Limits, TotalsEqualThoseOfTheDividedTiles) {
