@@ -54,8 +54,10 @@ void Part1Batch::plan(Task& task, size_t index) {
     const Wrapping own = for_ht(header_.boxes.wrapping);
     task.outcome.unchanged =
         header_.ht_magnitude_bound > 0 && for_ht(task.request.wrapping.value_or(own)) == own;
-    allow_for_heap();
-    if (header_.ht_magnitude_bound > 0) task.outcome.doubt = recoder_.find_damage(header_, rest);
+    if (header_.ht_magnitude_bound > 0) {
+      allow_for_heap();
+      task.outcome.doubt = recoder_.find_damage(header_, rest);
+    }
     for (int count = 0; !task.outcome.unchanged && !rest.empty(); ++count) {
       if (count == 2)
         throw Error(Fault::unsupported, "it holds more than one frame; htj2kparse can split them");
@@ -71,11 +73,10 @@ void Part1Batch::plan(Task& task, size_t index) {
   }
 }
 
-/// For the frame whose header has been read: Part 1 is divided and listed once to read it and once to write
-/// it.
+/// For the codestream whose header has been read: Part 1 is divided and listed once to read it and once to
+/// write it.
 void Part1Batch::allow_for_heap() {
   const bool recoded = header_.ht_magnitude_bound == 0;
-  if (recoded) limits::kSamples.check(header_.canvas.samples());
   const FrameCost cost = estimate_cost(header_);
   const size_t listed = heap_bytes_ + (recoded ? 2 * cost.lists : 0);
   const size_t needed = listed + (recoded ? 2 : 1) * cost.layouts;
@@ -103,6 +104,8 @@ void Part1Batch::add_piece(Task& task, size_t index, Bytes bytes) {
   if (header_.ht_magnitude_bound > 0) {
     piece.kept = parts.codestream;
   } else {
+    limits::kSamples.check(header_.canvas.samples());
+    allow_for_heap();
     const JobLists::Mark mark = reading_.mark();
     try {
       std::ranges::copy(

@@ -127,5 +127,11 @@ TEST(Recoding, SeededDamageGivesAMessageOrTheSameSamples) {
   EXPECT_GT(std::ranges::count(results, "", &Transcoded::error), 50);
 }
 
+TEST(RecodingLimits, HoldForASecondCodestream) {
+  const Data field = encode_with_openjpeg({}).bytes;
+  const auto results = transcode_all(transcode::Kind::part1, {join({field, resized(field, 20000, 20000)})});
+  EXPECT_THAT(results[0].error, testing::HasSubstr("samples; the limit"));
+}
+
 }  // namespace
 }  // namespace cudaj2k::test
