@@ -2,7 +2,8 @@
 
 namespace cudaj2k {
 
-void TileReader::begin(Header& header, const Rect& tiles) {
+void TileReader::begin(Header& header) {
+  const Rect tiles = header.canvas.all_tiles();
   met_spare_bytes_ = false;
   header.check_decodable();
   const std::string damage = index_.scan(header, tiles);
@@ -23,9 +24,8 @@ const TileData& TileReader::read(const Header& header, size_t tile, Bytes frame)
 
 std::string TileReader::find_damage(Header& header, Bytes frame) {
   try {
-    const Rect tiles = header.canvas.all_tiles();
-    begin(header, tiles);
-    header.canvas.for_tiles(tiles, [&](size_t tile) { read(header, tile, frame); });
+    begin(header);
+    for (size_t tile = 0; tile < layouts_.size(); ++tile) read(header, tile, frame);
   } catch (const Error& error) {
     if (error.fault() == Fault::damaged) return error.what();
   }

@@ -8,8 +8,8 @@ namespace cudaj2k {
 /// It keeps the layout of each tile from one frame to the next. Damage is thrown.
 class TileReader {
  public:
-  /// Finds some columns and rows of tiles. Throws if they are past a limit.
-  void begin(Header& header, const Rect& tiles);
+  /// Finds a frame's tiles. Throws if they are past a limit.
+  void begin(Header& header);
 
   /// Valid until the next call, like packets().
   const TileData& read(const Header& header, size_t tile, Bytes frame);

@@ -36,7 +36,7 @@ std::span<const encode::BandStep> recoding_steps() {
 
 std::vector<uint8_t> Recoder::plan(Header& header, const FrameInput& input, JobLists& reading,
                                    encode::StreamJobs& writing) {
-  source_.begin(header, header.canvas.all_tiles());
+  source_.begin(header);
   const size_t tiles = header.canvas.tile_count();
   layouts_.resize(tiles);
   tiles_.resize(tiles);
