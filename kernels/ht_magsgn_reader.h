@@ -65,8 +65,8 @@ class MagSgnReader {
     Lanes<uint32_t> offsets;
     sync();
     for_lanes([&](int lane) {
-      const uint32_t before = bits_from(lane == 0 ? previous_ : left[lane], words[lane], 24);
-      const uint32_t stuffing = bytes_ending_in_7f(before) & before;
+      const uint32_t before = preceding_bytes(lane == 0 ? previous_ : left[lane], words[lane]);
+      const uint32_t stuffing = bytes_of_ff(before);
       words[lane] = remove_bits(words[lane], stuffing);
       offsets[lane] = 32 - count_ones(stuffing);
       word((filled_ + 31) / 32 + lane) = 0;

@@ -72,7 +72,7 @@ class BackwardReader {
     }
     bytes_left_ -= 4;
 
-    const uint32_t before = bits_from(previous_, word, 24);
+    const uint32_t before = preceding_bytes(previous_, word);
     const uint32_t stuffing = bytes_ending_in_7f(word) & bytes_above_8f(before);
     previous_ = word;
     bits_ |= uint64_t{remove_bits(word, stuffing)} << count_;

@@ -106,7 +106,7 @@ class SampleDecoder {
 
   KERNEL_FN QuadValues read_values(const Lanes<uint32_t>& records, const Lanes<uint32_t>& lengths) {
     Lanes<uint32_t> positions;
-    for_lanes([&](int lane) { positions[lane] = lengths[lane] * 0x01010101 >> 24; });
+    for_lanes([&](int lane) { positions[lane] = sum_bytes(lengths[lane]); });
     reader_.share(positions);
     QuadValues values;
     for_lanes([&](int lane) {

@@ -226,10 +226,21 @@ KERNEL_FN uint32_t bytes_ending_in_7f(uint32_t word) {
   return ((word & 0x7F7F7F7F) + 0x01010101) & 0x80808080;
 }
 
+/// The top bit of each byte that is 0xFF.
+KERNEL_FN uint32_t bytes_of_ff(uint32_t word) { return bytes_ending_in_7f(word) & word; }
+
 /// The top bit of each byte above 0x8F.
 KERNEL_FN uint32_t bytes_above_8f(uint32_t word) {
   return word & ((word & 0x70707070) + 0x70707070) & 0x80808080;
 }
+
+/// Puts in the place of each byte the one before it. The first gets the last of the word before.
+KERNEL_FN uint32_t preceding_bytes(uint32_t word_before, uint32_t word) {
+  return bits_from(word_before, word, 24);
+}
+
+/// The sum of a word's bytes, which has to be below 256.
+KERNEL_FN uint32_t sum_bytes(uint32_t word) { return word * 0x01010101 >> 24; }
 
 /// Gives each bit of a nibble a byte, so that one instruction serves four samples.
 KERNEL_FN uint32_t spread(uint32_t nibble) { return nibble * 0x00204081 & 0x01010101; }

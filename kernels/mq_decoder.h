@@ -83,7 +83,7 @@ class Decoder {
     const int at = position_;
     position_ += 4;
     if (position_ < end_) next_ = load<uint32_t>(words_ + position_);
-    if (at >= lead_ && position_ <= end_ && !after_ff_ && (bytes_ending_in_7f(word) & word) == 0) [[likely]] {
+    if (at >= lead_ && position_ <= end_ && !after_ff_ && bytes_of_ff(word) == 0) [[likely]] {
       spare_bits_ += 32;
       code_ += uint64_t{swap_bytes(word)} << (48 - spare_bits_);
       return;

@@ -212,7 +212,7 @@ class CleanupEncoder {
     coded.vlc.add(second.suffix(), second.suffix_length());
   }
 
-  static KERNEL_FN uint32_t total_length(const Quad& quad) { return quad.lengths * 0x01010101 >> 24; }
+  static KERNEL_FN uint32_t total_length(const Quad& quad) { return sum_bytes(quad.lengths); }
 
   KERNEL_FN void write(const Lanes<Pair>& pairs) {
     // The three streams' lengths share a word: 14 bits for MagSgn, 10 for VLC and 8 for MEL.

@@ -12,9 +12,7 @@ struct Forward {
   static constexpr int kDirection = 1;
   static constexpr uint32_t kBeforeStart = 0;
 
-  static KERNEL_FN uint32_t short_bytes(uint32_t before, uint32_t /*word*/) {
-    return bytes_ending_in_7f(before) & before;
-  }
+  static KERNEL_FN uint32_t short_bytes(uint32_t before, uint32_t /*word*/) { return bytes_of_ff(before); }
   static KERNEL_FN uint32_t byte(uint32_t bits, bool is_short) { return bits & (is_short ? 0x7F : 0xFF); }
 };
 
@@ -183,8 +181,8 @@ class WarpWriter {
     const Lanes<uint32_t> left = from_left(words);
     Lanes<uint32_t> places;
     for_lanes([&](int lane) {
-      const uint32_t shorts =
-          Rule::short_bytes(bits_from(lane == 0 ? before_ << 24 : left[lane], words[lane], 24), words[lane]);
+      const uint32_t before = preceding_bytes(lane == 0 ? before_ << 24 : left[lane], words[lane]);
+      const uint32_t shorts = Rule::short_bytes(before, words[lane]);
       places[lane] = shorts == 0 ? kChunk : 4 * lane + lowest_bit(shorts) / 8;
     });
     return minimum(places);
