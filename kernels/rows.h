@@ -66,7 +66,8 @@ KERNEL_FN void store_code(const CodePlace& place, uintptr_t row, int x, int end,
   if (x < end && place.sample_bytes == 1) store(as_pointer(row + x), static_cast<uint8_t>(code));
 }
 
-/// Each lane's first of `kColumns`, from column `first` on, kept to those that touch an area.
+/// Each lane's first of `kColumns`, from column `first` on. Lanes outside the area get their nearest
+/// neighbour's, so that they can load without a test.
 template <int kColumns>
 KERNEL_FN Lanes<int> columns_within(const Area& area, int first) {
   Lanes<int> columns;

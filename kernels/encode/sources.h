@@ -6,15 +6,6 @@
 
 namespace cudaj2k::encode {
 
-/// Lanes outside the area read their nearest neighbour's columns; nothing of them reaches the result.
-KERNEL_FN Lanes<int> nearest_columns(const Span& span, const Area& area) {
-  Lanes<int> columns;
-  for_lanes([&](int lane) {
-    columns[lane] = std::min(std::max(span.x(lane), area.x0), area.x1 - 1) & -kLaneColumns;
-  });
-  return columns;
-}
-
 /// The LL plane of the level before.
 template <class Filter>
 class PlaneSource {
@@ -25,7 +16,9 @@ class PlaneSource {
   static constexpr int kComponents = 1;
 
   KERNEL_FN PlaneSource(const AnalysisJob& job, const Span& span, const uint8_t* scratch, Scratch& /*shared*/)
-      : place_(job.sources[0]), scratch_(scratch), columns_(nearest_columns(span, job.area)) {}
+      : place_(job.sources[0]),
+        scratch_(scratch),
+        columns_(columns_within<kLaneColumns>(job.area, span.x0)) {}
 
   /// Also asks the cache for the row that is `ahead` further down.
   KERNEL_FN Fetched fetch(int y, int ahead) const {
@@ -62,7 +55,7 @@ class PixelSource {
   static constexpr int kComponents = kCount;
 
   KERNEL_FN PixelSource(const AnalysisJob& job, const Span& span, const uint8_t* scratch, Scratch& /*shared*/)
-      : job_(job), scratch_(scratch), columns_(nearest_columns(span, job.area)) {}
+      : job_(job), scratch_(scratch), columns_(columns_within<kLaneColumns>(job.area, span.x0)) {}
 
   KERNEL_FN Fetched fetch(int y, int ahead) const {
     Fetched fetched;

@@ -2,9 +2,10 @@
 // transforms that by itself, and keeps the samples in shared scratch until its strip has slid past them.
 #pragma once
 
-#include "kernels/encode/sources.h"
+#include "kernels/encode/jobs.h"
 #include "kernels/jpeg/idct.h"
 #include "kernels/jpeg/jobs.h"
+#include "kernels/rows.h"
 
 namespace cudaj2k::jpeg {
 
@@ -21,7 +22,7 @@ class DctSource {
                       Scratch& rows)
       : job_(job), rows_(rows) {
     const BlockOrder order = job.blocks;
-    const Lanes<int> columns = encode::nearest_columns(span, job.area);
+    const Lanes<int> columns = columns_within<kLaneColumns>(job.area, span.x0);
     for_lanes([&](int lane) {
       const uint32_t column = (job.corner_x + columns[lane]) / 8;
       offsets_[lane] = (column / order.across * order.mcu_blocks + column % order.across) * kBlockBytes;
