@@ -53,6 +53,7 @@ struct alignas(16) HtBlockJob {
 
   /// Quads are decoded and recorded in groups of this many.
   static constexpr uint32_t kGroup = 8;
+  static constexpr uint32_t kMostQuadColumns = 1024 / 2;
 
   constexpr uint32_t quad_columns() const { return (target.width + 1U) / 2; }
   constexpr uint32_t quad_rows() const { return (target.height + 1U) / 2; }

@@ -30,8 +30,8 @@ class QuadDecoder {
  private:
   static constexpr int kGroup = HtBlockJob::kGroup;
   using GroupRecords = Pack<uint32_t, kGroup / 2>;
-  /// A bit for each sample of the last row decoded, 16 to a group, for blocks up to 1024 wide.
-  using RowSignificance = std::array<uint32_t, 512 / kGroup>;
+  /// A bit for each sample of the last row decoded, 16 to a group.
+  using RowSignificance = std::array<uint32_t, HtBlockJob::kMostQuadColumns / kGroup>;
 
   template <bool kFirstRow>
   KERNEL_FN void decode_row(int columns, RowSignificance& significance, uint8_t* records) {

@@ -239,9 +239,10 @@ struct SampleKernel : WarpKernel {
  private:
   KERNEL_FN bool decode(const HtBlockJob& job, const CleanupSegment& segment, RecordReader& records,
                         Shared& shared) const {
+    constexpr int kMostSpans = HtBlockJob::kMostQuadColumns / kLanes;
     MagSgnReader reader(segment, shared.bits);
     if (job.quad_columns() > kLanes)
-      return SampleDecoder<BlockForm::general, 16>(job, memory, records, reader).decode();
+      return SampleDecoder<BlockForm::general, kMostSpans>(job, memory, records, reader).decode();
     switch (form_of(job)) {
       case BlockForm::plain16:
         return SampleDecoder<BlockForm::plain16, 1>(job, memory, records, reader).decode();

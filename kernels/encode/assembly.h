@@ -118,13 +118,12 @@ struct WriteKernel : WarpKernel {
       Plt::write(memory.packets + part.first_packet, part.packet_count,
                  start + kSotBytes + part.marker_bytes);
     once([&] {
-      uint8_t* at =
-          put_number(put_number(start, 0xFF90U << 16 | (kSotBytes - kMarkerBytes), 4), part.tile, 2);
+      uint8_t* at = put_number(start_segment(start, kSotMarker, kSotBytes), part.tile, 2);
       put_number(put_number(at, place.size, 4), part.index << 8 | part.count, 2);
-      put_number(start + place.header_size - kMarkerBytes, 0xFF93, 2);
+      put_number(start + place.header_size - kMarkerBytes, kSodMarker, 2);
       const uint32_t number = index - frame.first_part;
       if (frame.has_tlm) Tlm::write(output, number, frame.part_count, part.tile, place.size);
-      if (number + 1 == frame.part_count) put_number(start + place.size, 0xFFD9, 2);
+      if (number + 1 == frame.part_count) put_number(start + place.size, kEocMarker, 2);
     });
   }
 };

@@ -93,6 +93,19 @@ class CleanupEncoder {
     Bits symbols;
   };
 
+  /// A count of bits for each of the three streams, in one word, so that one prefix sum serves them all.
+  struct BitCounts {
+    uint32_t packed;
+
+    static constexpr BitCounts of(uint32_t mag_sgn, uint32_t vlc, uint32_t symbols) {
+      return {mag_sgn + (vlc << 14) + (symbols << 24)};
+    }
+
+    constexpr uint32_t mag_sgn() const { return packed & 0x3FFF; }
+    constexpr uint32_t vlc() const { return packed >> 14 & 0x3FF; }
+    constexpr uint32_t symbols() const { return packed >> 24; }
+  };
+
   /// Returns whether any is significant.
   KERNEL_FN bool encode_pairs(uint32_t first) {
     const Lanes<QuadPair> samples = reader_.take(first);
@@ -169,13 +182,13 @@ class CleanupEncoder {
         std::max(at(!first_row && column > 0, index - row - 1).exponent(3), above.exponent(0)),
         std::max(above.exponent(1), above.exponent(2)),
         std::max(above.exponent(3), at(!first_row && column + 1 < row, index - row + 1).exponent(0))};
-    const std::array<uint32_t, 2> from_left = {at(column > 0, index - 1).next_context(),
-                                               ht::context_from_left(pair.quads[0].rho, first_row)};
+    const std::array<uint32_t, 2> left_contexts = {at(column > 0, index - 1).next_context(),
+                                                   ht::context_from_left(pair.quads[0].rho, first_row)};
     std::array<uint32_t, 2> offsets{};
     UNROLL
     for (int q = 0; q < 2; ++q) {
       Quad& quad = pair.quads[q];
-      const uint32_t context = from_left[q] | std::min(edges[q], 1U) | std::min(edges[q + 1], 1U) << 2;
+      const uint32_t context = left_contexts[q] | std::min(edges[q], 1U) | std::min(edges[q + 1], 1U) << 2;
       const QuadWord word = code_quad(quad, first_row, context, std::max(edges[q], edges[q + 1]), offsets[q]);
       if (!reader_.is_inside(index, q)) continue;
       pair.vlc.add(word.bits(), word.length());
@@ -215,30 +228,31 @@ class CleanupEncoder {
   static KERNEL_FN uint32_t total_length(const Quad& quad) { return sum_bytes(quad.lengths); }
 
   KERNEL_FN void write(const Lanes<Pair>& pairs) {
-    // The three streams' lengths share a word: 14 bits for MagSgn, 10 for VLC and 8 for MEL.
     Lanes<uint32_t> places;
     Lanes<uint32_t> long_quads;
     for_lanes([&](int lane) {
       const Pair& pair = pairs[lane];
-      places[lane] = total_length(pair.quads[0]) + total_length(pair.quads[1]) + (pair.vlc.length << 14) +
-                     (pair.symbols.length << 24);
+      const uint32_t mag_sgn = total_length(pair.quads[0]) + total_length(pair.quads[1]);
+      places[lane] = BitCounts::of(mag_sgn, pair.vlc.length, pair.symbols.length).packed;
       long_quads[lane] = std::max(total_length(pair.quads[0]), total_length(pair.quads[1])) / 32;
     });
-    const uint32_t totals = exclusive_scan(places);
+    const BitCounts totals{exclusive_scan(places)};
     // As many samples share a word as are sure to fit.
     if (any(long_quads)) {
-      for_lanes(
-          [&](int lane) { write_mag_sgn<sizeof(Index) == 2 ? 2 : 1>(places[lane] & 0x3FFF, pairs[lane]); });
+      for_lanes([&](int lane) {
+        write_mag_sgn<sizeof(Index) == 2 ? 2 : 1>(BitCounts{places[lane]}.mag_sgn(), pairs[lane]);
+      });
     } else {
-      for_lanes([&](int lane) { write_mag_sgn<4>(places[lane] & 0x3FFF, pairs[lane]); });
+      for_lanes([&](int lane) { write_mag_sgn<4>(BitCounts{places[lane]}.mag_sgn(), pairs[lane]); });
     }
     for_lanes([&](int lane) {
-      vlc_.put(places[lane] >> 14 & 0x3FF, pairs[lane].vlc.value);
-      shared_.symbols.put(symbol_count_ + (places[lane] >> 24), pairs[lane].symbols.value);
+      const BitCounts place{places[lane]};
+      vlc_.put(place.vlc(), pairs[lane].vlc.value);
+      shared_.symbols.put(symbol_count_ + place.symbols(), pairs[lane].symbols.value);
     });
-    mag_sgn_.advance(totals & 0x3FFF);
-    vlc_.advance(totals >> 14 & 0x3FF);
-    symbol_count_ += totals >> 24;
+    mag_sgn_.advance(totals.mag_sgn());
+    vlc_.advance(totals.vlc());
+    symbol_count_ += totals.symbols();
   }
 
   template <int kTogether>

@@ -6,6 +6,9 @@
 
 namespace cudaj2k::encode {
 
+inline constexpr uint32_t kSotMarker = 0xFF90;
+inline constexpr uint32_t kSodMarker = 0xFF93;
+inline constexpr uint32_t kEocMarker = 0xFFD9;
 inline constexpr uint32_t kSotBytes = 12;
 inline constexpr uint32_t kMarkerBytes = 2;
 
@@ -14,8 +17,14 @@ KERNEL_FN uint8_t* put_number(uint8_t* at, uint32_t value, int bytes) {
   return at;
 }
 
-/// Entries have a tile's index in 16 bits and a length in 32.
+/// The marker and the length of a segment that takes `size` bytes in all.
+KERNEL_FN uint8_t* start_segment(uint8_t* at, uint32_t marker, uint32_t size) {
+  return put_number(at, marker << 16 | (size - kMarkerBytes), 4);
+}
+
 struct Tlm {
+  static constexpr uint32_t kMarker = 0xFF55;
+  static constexpr uint32_t kEntryForm = 0x60;  ///< Stlm: a tile's index in 16 bits, and a length in 32.
   static constexpr uint32_t kHeadBytes = 6;
   static constexpr uint32_t kEntryBytes = 6;
   static constexpr uint32_t kEntries = 10000;  ///< In a segment.
@@ -29,9 +38,8 @@ struct Tlm {
                               uint32_t length) {
     uint8_t* at = start + size(index);
     if (index % kEntries == 0) {
-      const uint32_t entries = std::min(count - index, kEntries + 0);
-      at = put_number(put_number(at, 0xFF55U << 16 | (size(entries) - kMarkerBytes), 4),
-                      index / kEntries << 8 | 0x60, 2);
+      const uint32_t entries = std::min(count - index, +kEntries);
+      at = put_number(start_segment(at, kMarker, size(entries)), index / kEntries << 8 | kEntryForm, 2);
     }
     put_number(put_number(at, tile, 2), length, 4);
   }
@@ -39,6 +47,7 @@ struct Tlm {
 
 /// Lengths are in groups of seven bits.
 struct Plt {
+  static constexpr uint32_t kMarker = 0xFF58;
   static constexpr uint32_t kHeadBytes = 5;
   static constexpr uint32_t kEntries = 12800;  ///< In a segment: a multiple of 32 that always fits.
 
@@ -69,9 +78,7 @@ struct Plt {
         size += bytes;
       }
       if (start != nullptr)
-        once([&] {
-          put_number(put_number(start + head, 0xFF58U << 16 | (size - head - kMarkerBytes), 4), segment, 1);
-        });
+        once([&] { put_number(start_segment(start + head, kMarker, size - head), segment, 1); });
     }
     return size;
   }

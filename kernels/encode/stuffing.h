@@ -127,7 +127,7 @@ class WarpWriter {
   KERNEL_FN uint32_t finish() {
     uint32_t used = 8;
     while (static_cast<int32_t>(end_ - position_) > 0) {
-      const uint32_t bytes = std::min((end_ - position_ + 7) / 8, kChunk + 0);
+      const uint32_t bytes = std::min((end_ - position_ + 7) / 8, +kChunk);
       used = end_ - write_chunk(bytes);
     }
     return used;
