@@ -95,7 +95,7 @@ struct alignas(16) MqBlockJob {
   constexpr uint32_t group_columns() const { return (target.width + 7U) / 8; }
   constexpr uint32_t stripes() const { return (target.height + 3U) / 4; }
   constexpr uint32_t group_count() const { return group_columns() * stripes(); }
-  constexpr uint32_t plane_count() const { return (passes + 4U) / 3; }
+  constexpr uint32_t plane_count() const { return (passes + 4U) / 3; }  ///< The first has only one pass.
   constexpr uint32_t plane_bytes() const { return (plane_count() + 1) * group_count() * 8; }
   constexpr uint32_t state_bytes() const { return group_count() * 2 * kStateSlotBytes; }
 };

@@ -56,6 +56,7 @@ class QuadDecoder {
   /// Returns that of the group's own bottom row.
   template <bool kFirstRow>
   KERNEL_FN uint32_t decode_group(int quads, uint32_t window, GroupRecords& records) {
+    // Each quad may take a MEL symbol, and in the first row so may each pair's offsets.
     symbols_ = mel_.peek(kFirstRow ? kGroup + kGroup / 2 : kGroup);
     next_symbol_ = 1;
     const uint32_t contexts = (window | window >> 1) << kCodewordBits;
@@ -86,6 +87,7 @@ class QuadDecoder {
   }
 
   /// 7.3.5. In context 0, MEL says whether there is a codeword at all.
+  /// Bits 0 and 2 of the context each come from two samples `above`, and the rest from the quad to the left.
   template <bool kFirstRow>
   KERNEL_FN QuadCode decode_quad(uint32_t above, uint32_t bits) {
     const uint32_t context = (above & 5 << kCodewordBits) | left_.next_context();

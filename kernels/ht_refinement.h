@@ -51,7 +51,7 @@ class RefinementDecoder {
     if (quad_row >= job_.quad_rows()) return 0;
     const auto pair = load<uint32_t>(work_ + (quad_row * job_.record_pitch() + column * 4));
     const uint32_t rho = QuadRecord{pair}.significant() | QuadRecord{pair >> 16}.significant() << 8;
-    return ((rho & 0x0303) | (rho & 0x0C0C) << 2) << 2 * half;
+    return ((rho & 0x0303) | (rho & 0x0C0C) << 2) << 2 * half;  // From two bits a column to four.
   }
 
   KERNEL_FN SquareRefinement* result(uint32_t column, uint32_t row) const {

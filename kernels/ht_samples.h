@@ -69,6 +69,8 @@ class SampleDecoder {
 
   KERNEL_FN uint32_t exponent_limit() const { return job_.magnitude_bits + 1U; }
 
+  /// `far_left` and `far_right` are the values just beyond the ends of `above`, which becomes this span's
+  /// own.
   KERNEL_FN void decode_span(uint32_t first, uint32_t row, uint32_t far_left, uint32_t far_right,
                              BottomRow& above) {
     const Lanes<uint32_t> records = records_.read(row * job_.record_pitch() + 2 * first,
@@ -93,7 +95,8 @@ class SampleDecoder {
     for_lanes([&](int lane) {
       const QuadRecord record{records[lane]};
       const uint32_t rho = record.significant();
-      // The largest exponent of the four samples above is that of their union.
+      // The largest exponent of the four samples above is that of their union. One less, and at least 1, is
+      // the predictor kappa.
       const uint32_t neighbours = (lane == 0 ? far_left : left[lane]) | above.left[lane] | above.right[lane] |
                                   (lane == kLanes - 1 ? far_right : right[lane]);
       const bool several = (rho & (rho - 1)) != 0;
@@ -231,7 +234,7 @@ struct SampleKernel : WarpKernel {
                          shared.records);
     const CleanupSegment segment(job, memory);
     if (segment.valid() && decode(job, segment, records, shared)) return;
-    sync();
+    sync();  // The zeros must come after what other lanes wrote of a broken block.
     clear_block(job.target, memory.scratch);
     if (segment.size != 0) raise_flag(memory.status[job.target.frame]);
   }

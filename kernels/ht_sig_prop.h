@@ -26,12 +26,12 @@ struct Square {
   template <class Question>
   KERNEL_FN uint32_t propagate(const Question& becomes_significant) const {
     uint32_t found = 0;
-    for (uint32_t reached = near, left = open; (reached & left) != 0;) {
-      const uint32_t sample = reached & left & -(reached & left);
-      left &= -sample << 1;
+    for (uint32_t reached = near, ahead = open; (reached & ahead) != 0;) {
+      const uint32_t sample = reached & ahead & -(reached & ahead);
+      ahead &= -sample << 1;
       if (becomes_significant(sample)) {
         found |= sample;
-        reached |= grow_vertically(sample) * 0x11;
+        reached |= grow_vertically(sample) * 0x11;  // In its own column and the next.
       }
     }
     return found;

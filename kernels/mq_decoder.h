@@ -30,7 +30,7 @@ class Decoder {
     after_ff_ = false;
     interval_ = 1U << 31;
     code_ = 0;
-    spare_bits_ = -15;
+    spare_bits_ = -15;  // The first 15 bits go into the top 16, below a zero (C.3.5).
   }
 
   /// Written without branches but for the refill, since lanes would all take different ones.
@@ -41,7 +41,7 @@ class Decoder {
     const uint32_t probability = state.probability();
     const uint32_t rest = interval_ - probability;
     const bool lower = static_cast<uint32_t>(code_ >> 32) < probability;
-    const bool unlikely = lower != (rest < probability);
+    const bool unlikely = lower != (rest < probability);  // The conditional exchange.
     const uint32_t interval = lower ? probability : rest;
     const int shift = 31 - top_bit(interval);
     const State next = tables_.states[state.next(unlikely)];

@@ -89,6 +89,7 @@ class BlockDecoder {
             join(above.signs, own.signs, below.signs)};
   }
 
+  /// Fills the border with the last column of the group to the left and the first of that to the right.
   static KERNEL_FN Mask with_columns(Mask left, Mask middle, Mask right) {
     constexpr Mask kColumn = (1 << kColumnBits) - 1;
     return (left >> 8 * kColumnBits & kColumn) | middle | (right & kColumn << kColumnBits) << 8 * kColumnBits;

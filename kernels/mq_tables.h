@@ -46,6 +46,7 @@ struct alignas(16) Tables {
   std::array<uint8_t, 512> sign_contexts;
 };
 
+/// Table D.7
 constexpr uint32_t initial_state(int context) {
   return 2 * (context == 0 ? 4 : context == kRunContext ? 3 : context == kUniformContext ? 46 : 0);
 }

@@ -2,6 +2,9 @@
 //
 // Control flow outside for_lanes() is the same for every lane. Lanes talk only through the
 // collectives below, or through shared scratch with a sync() between the write and the read.
+//
+// Each function is described at its CPU version, here and in intrinsics.h. Kernels write `+kConstant` to pass
+// a copy where a reference is taken, as by std::min: device code cannot refer to the constant itself.
 #pragma once
 
 #include <array>
