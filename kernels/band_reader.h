@@ -84,8 +84,8 @@ class BandReader {
 
   struct Place {
     uint32_t offset;
-    int cell_row = -1;
-    Lanes<uint32_t> present{};
+    int cell_row = -1;          ///< -1 for a row of zeros.
+    Lanes<uint32_t> present{};  ///< The bits of each lane's cell (see SynthesisJob).
   };
 
   static KERNEL_FN int32_t unpack(const Highs& words, int i) {

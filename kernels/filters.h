@@ -1,5 +1,6 @@
 // The two wavelet filters as lifting steps (T.800, F.3.8), each with its colour transform (Annex G).
-// Synthesis steps alternate, starting with the even samples.
+// Synthesis steps alternate, starting with the even samples: a filter's kFirstParity is that of the samples
+// which its first step changes.
 #pragma once
 
 #include "kernels/intrinsics.h"
@@ -26,7 +27,7 @@ struct Reversible {
     return step == 0 ? subtract(x, add(add(a, b), 2) >> 2) : add(x, add(a, b) >> 1);
   }
 
-  /// An odd step in two halves, each with one neighbour.
+  /// An odd step in two halves, each with one neighbour. The sample is doubled to outlast the shift.
   static KERNEL_FN Sample lift_begin(int /*step*/, Sample x, Sample a) { return add(add(x, x), a); }
   static KERNEL_FN Sample lift_end(int /*step*/, Sample begun, Sample b) { return add(begun, b) >> 1; }
 

@@ -144,6 +144,7 @@ class Packer {
     const uintptr_t row = row_address(plane, y);
     const auto x = static_cast<uint32_t>(span_.begin - job_.window.x0);
     Span span = span_;
+    // An odd width still ends with a whole sample of halved chroma.
     if (chroma || format_.packing >= Packing::pairs) span.end += span.end & format_.chroma_x_shift;
     if (format_.packing == Packing::v210) {
       stage_.copy_out_triples(2 * (span.end - span.begin), row + x / 6 * 16);

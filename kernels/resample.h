@@ -33,6 +33,7 @@ class Taps {
   KERNEL_FN Taps(const ResampleAxis& axis, int index, int begin, int end)
       : end_(end), narrowing_(1 / widening(axis)) {
     const double centre = std::min<double>(std::max<double>(axis.first + index * axis.step, begin), end - 1);
+    // Adding kMost keeps the value positive, so that the cast rounds it down.
     first_ = std::max(static_cast<int>(centre + kMost - kLobes * widening(axis)) - kMost + 1, begin);
     offset_ = static_cast<float>(first_ - centre);
   }
@@ -70,7 +71,8 @@ class Taps {
   float offset_;  ///< From the centre to the first tap.
 };
 
-/// Makes the rows of a strip, for at most `kTaps` taps along either axis.
+/// Makes the rows of a strip, for at most `kTaps` taps along either axis. Neighbouring lanes make
+/// neighbouring columns. A row of the source passes through the shared `line`, where each finds its taps.
 template <int kTaps, class Shared>
 class Resampler {
  public:
@@ -194,7 +196,7 @@ struct ResampleKernel : WarpKernel {
   uint8_t* scratch;
 
   KERNEL_FN void run(uint32_t warp, Shared& shared, const Tables& /*tables*/) const {
-    constexpr int kFewTaps = 9;
+    constexpr int kFewTaps = 9;  // Enough to enlarge, or to shrink by up to 1.5.
     const Strip strip = strips[warp];
     copy_to_shared(shared.job, jobs[strip.job]);
     if (std::max(Taps::count(shared.job.x), Taps::count(shared.job.y)) <= kFewTaps) {

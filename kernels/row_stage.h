@@ -82,6 +82,7 @@ class RowStage {
     });
   }
 
+  /// In words that are aligned in the picture. The loose bytes before and after them take a lane each.
   static KERNEL_FN void copy_words(const Vector* from, int begin, int end, uintptr_t origin) {
     const int words_begin = std::min(begin + static_cast<int>(-(origin + begin) % 4), end);
     const int words_end = end - (end - words_begin) % 4;
@@ -96,7 +97,7 @@ class RowStage {
     });
   }
 
-  std::array<Vector, kBytes / sizeof(Vector) + 1> vectors_;
+  std::array<Vector, kBytes / sizeof(Vector) + 1> vectors_;  ///< copy_words() reads a word too far.
 };
 
 }  // namespace cudaj2k

@@ -106,6 +106,7 @@ class CodeReader {
     return words;
   }
 
+  /// A code in the low bits of kRounder makes a float that is their sum, which spares a conversion.
   KERNEL_FN Row<float, kColumns> unpack(const Words& words) const {
     Row<float, kColumns> codes;
     for_columns<kColumns>([&](int i, int lane) {

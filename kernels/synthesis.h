@@ -62,6 +62,8 @@ struct SynthesisKernel : SynthesisArguments {
     return kResult == Result::plane || (job.pixels.plain && (span.begin | span.end) % kLaneColumns == 0);
   }
 
+  /// Each turn takes a pair of rows, lifts them along their length and then down the columns. It starts and
+  /// ends kDelay pairs outside the strip, which is as far as the filter reaches.
   template <class Write>
   KERNEL_FN void slide(const SynthesisJob& job, const Strip& strip, const Span& span, bool plain_edges,
                        const Write& write_row) const {

@@ -10,6 +10,7 @@ namespace cudaj2k {
 using VideoWords = Row<uint32_t, 16>;
 
 /// As ScratchRows, for sources that have a `field`, and for the one row that was fetched last.
+/// The steps are the bytes from one sample of a channel to the next.
 template <int kLumaStep, int kChromaStep, bool kHalved>
 struct VideoRows {
   const ConvertJob& job;
@@ -46,7 +47,7 @@ struct VideoRows {
   }
   static constexpr int word_count(int c) { return columns(c) * step(c) / 4; }
 
-  /// The channel whose words hold this one's samples too.
+  /// The channel whose words hold this one's samples too: the first for packed pixels, Cb for semi-planar Cr.
   static constexpr int holder(int c) { return kLumaStep > 2 ? 0 : c == 2 && kChromaStep > kLumaStep ? 1 : c; }
   static constexpr int first_word(int c, Tap tap) {
     return 4 * holder(c) + (kHalved && tap == Tap::other ? word_count(c) : 0);
