@@ -157,6 +157,7 @@ struct AnalysisKernel : AnalysisArguments {
     });
   }
 
+  /// With no wavelet levels, the samples are quantised as they are.
   KERNEL_FN void copy(const AnalysisJob& job, const Strip& strip, const Span& span, Source& source) const {
     for (int y = strip.y0; y < strip.y1; ++y) {
       const Rows rows = source.take(fetch(source, y, job.area));

@@ -26,6 +26,7 @@ struct ForwardReversible {
     return step == 0 ? Reversible::subtract(x, sum >> 1) : Reversible::add(x, Reversible::add(sum, 2) >> 2);
   }
 
+  /// The sample is taken four times, to outlast the shift in lift_end().
   static KERNEL_FN Sample lift_begin(int /*step*/, Sample x, Sample a) {
     return Reversible::add(times(x, 4), Reversible::add(a, 2));
   }
@@ -64,7 +65,7 @@ struct ForwardIrreversible {
   }
 };
 
-/// 9/7 that leaves its bands as floats.
+/// 9/7 that leaves its bands as floats, for callers that want the first level itself.
 struct ForwardUnquantised : ForwardIrreversible {
   static KERNEL_FN int32_t quantise(Sample x, float gain) {
     return static_cast<int32_t>(float_bits(x * gain));

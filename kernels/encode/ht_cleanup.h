@@ -25,7 +25,7 @@ struct CleanupScratch {
   MagSgnWriter::Ring mag_sgn;
   VlcWriter::Ring vlc;
   BitRing<64> symbols;
-  std::array<PairSummary, 512> summaries;
+  std::array<PairSummary, 512> summaries;  ///< For each pair of the largest block.
 };
 
 template <class Index>
@@ -62,9 +62,9 @@ class CleanupEncoder {
         store(room_ + 4 * i, shared_.symbols.word(i));
     });
     once([&] {
-      result.prefix_size =
-          mag_sgn_.size() - (mag_sgn_.ends_in_ff() ? 1 : 0);  // A decoder makes that byte up.
-      result.vlc_size = vlc_.size() + 1;
+      // A decoder makes up a last 0xFF.
+      result.prefix_size = mag_sgn_.size() - (mag_sgn_.ends_in_ff() ? 1 : 0);
+      result.vlc_size = vlc_.size() + 1;  // With the byte that holds only the suffix's size.
       result.last_vlc_bits = last_vlc_bits;
       result.symbols = symbol_count_;
     });
@@ -197,12 +197,14 @@ class CleanupEncoder {
     code_offsets(first_row, offsets[0], offsets[1], pair);
   }
 
+  /// Sets the quad's lengths and its `offset`, u. `predicted` is the standard's kappa, and `bound` its U.
   KERNEL_FN QuadWord code_quad(Quad& quad, bool first_row, uint32_t context, uint32_t exponent_above,
                                uint32_t& offset) const {
     const std::array<uint32_t, 4>& v = quad.values;
     const uint32_t predicted = (quad.rho & (quad.rho - 1)) != 0 ? std::max(exponent_above, 2U) - 1 : 1;
     const uint32_t bound = std::max<uint32_t>(bit_length(v[0] | v[1] | v[2] | v[3]), predicted);
     offset = bound - predicted;
+    // Only a codeword with an offset says which samples reach the bound. Without one, `largest` comes to 0.
     const uint32_t top = offset == 0 ? bound : bound - 1;
     const uint32_t largest = (v[0] >> top) + 2 * (v[1] >> top) + 4 * (v[2] >> top) + 8 * (v[3] >> top);
     const auto word =
@@ -218,6 +220,7 @@ class CleanupEncoder {
     if (paired) coded.symbols.add(both_large ? 1 : 0, 1);
     const auto first = load<OffsetWord>(&tables_.offsets[left - (both_large ? 2 : 0)]);
     auto second = load<OffsetWord>(&tables_.offsets[right - (both_large ? 2 : 0)]);
+    // The second is then 1 or 2, and takes one bit.
     if (paired && !both_large && left > 2) second = {(right - 1) | 1 << 8};
     coded.vlc.add(first.prefix(), first.prefix_length());
     coded.vlc.add(second.prefix(), second.prefix_length());
@@ -292,6 +295,7 @@ struct CleanupKernel : WarpKernel {
   KERNEL_FN void run(uint32_t warp, Shared& shared, const Tables& /*tables*/) const {
     CodedBlock& result = memory.coded[warp];
     const auto job = load<BlockJob>(memory.blocks + warp);
+    // Half the scale leaves out the last bit-plane.
     const uint32_t scale = memory.steps[job.band].scale >> (result.refined ? 1 : 0);
     if (scale == 0) return;
     if (job.wide) {

@@ -19,6 +19,7 @@ class MelEncoder {
     for (uint32_t next_word = 32; position < count;) {
       const uint32_t exponent = ht::mel_exponent(state_);
       const uint32_t zeros = (word != 0 ? next_word - 32 + lowest_bit(word) : next_word) - position;
+      // The zeros after the last 1 are sent as whole runs, as a decoder never asks for the excess.
       if (zeros >> exponent != 0 || (word == 0 && next_word >= count)) {
         writer_.put(1, 1);
         position += 1U << exponent;
@@ -61,7 +62,8 @@ struct MelKernel : WarpKernel {
     MelEncoder encoder(room + job.prefix_start() + block.prefix_size);
     SerialWriter<TopBitFirst>& mel = encoder.encode(room, block.symbols);
 
-    // The two streams share the byte where they meet, if their bits allow.
+    // The two streams share the byte where they meet, if their bits allow, and the suffix's size is not to go
+    // there.
     uint8_t& last_vlc = *(end - block.vlc_size);
     const uint32_t joined = mel.open_byte() | last_vlc;
     const bool fits = ((joined ^ mel.open_byte()) & mel.open_mask()) == 0 &&

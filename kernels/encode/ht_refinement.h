@@ -120,7 +120,7 @@ class RefinementEncoder {
   SerialWriter<Forward> sig_prop_;
   SerialWriter<Backward> mag_ref_;
   uint32_t found_ = 0;
-  uint32_t missed_ = 0;
+  uint32_t missed_ = 0;  ///< Not 0 if a sample of magnitude 1 was out of SigProp's reach.
 };
 
 /// A lane for each block.

@@ -58,7 +58,7 @@ constexpr EncodeTables make_encode_tables() {
   EncodeTables tables{};
   detail::add_codewords(tables, ht::kFirstRowCodewords, true);
   detail::add_codewords(tables, ht::kLaterRowCodewords, false);
-  for (const uint32_t bits : {1, 2, 4, 0}) {
+  for (const uint32_t bits : {1, 2, 4, 0}) {  // The four prefixes.
     const ht::detail::Prefix prefix = ht::detail::read_prefix(bits);
     for (uint32_t suffix = 0;
          suffix >> prefix.suffix_length == 0 && prefix.base + suffix < tables.offsets.size(); ++suffix)

@@ -41,8 +41,8 @@ struct SlopeKernel : WarpKernel {
       constexpr float kBinsPerOctave = 64;
       constexpr float kSteepestOctave = 56;
       const float octave = log_2(std::max(gain * weight, 1e-9F) / static_cast<float>(std::max(bytes, 1U)));
-      const float place =
-          (kSteepestOctave - octave) * kBinsPerOctave + static_cast<float>(number * 0x9E3779B9 >> 27);
+      const uint32_t jitter = number * 0x9E3779B9 >> 27;  // A Fibonacci hash, from 0 to 31.
+      const float place = (kSteepestOctave - octave) * kBinsPerOctave + static_cast<float>(jitter);
       return static_cast<uint32_t>(std::min(std::max(place, 0.0F), kSlopeBins - 1.0F));
     };
     const uint32_t cleanup = bin(block.energy, block.size_of(0));
@@ -50,6 +50,7 @@ struct SlopeKernel : WarpKernel {
     const float found = 2.25F * static_cast<float>(block.found);
     const float refined = 0.25F * 8 * static_cast<float>(block.mag_ref_size);
     std::array later = {bin(found, block.sig_prop_size), bin(refined, block.mag_ref_size)};
+    // A pass cannot come before the one it follows, so where MagRef is the steeper, the two go together.
     if (later[0] > later[1] || block.found == 0)
       later[0] = later[1] = bin(found + refined, block.sig_prop_size + block.mag_ref_size);
     return {cleanup, std::max(cleanup, later[0]), std::max(cleanup, later[1])};

@@ -79,7 +79,7 @@ class PacketWriter {
   static constexpr uint32_t kFirstLengthBits = 3;
 
   struct Entry {
-    std::array<LongBits, 3> fields;
+    std::array<LongBits, 3> fields;  ///< Inclusion, zero bit-planes, and Contribution::bits().
     uint32_t body_size = 0;
   };
 
@@ -90,6 +90,7 @@ class PacketWriter {
     uint32_t length_bits = kFirstLengthBits;
     if (block.passes() > 0 && block.layers[0] < layer_) {
       entry.fields[0].append(contribution.passes() > 0 ? 1 : 0, 1);
+      // Lblock is not kept between packets, but worked out again from what the earlier layers took.
       UNROLL
       for (int pass = 0; pass < kPasses - 1; ++pass) {
         if (block.layers[pass] < layer_)

@@ -25,10 +25,10 @@ KERNEL_FN uint32_t magnitude_bound(const BlockJob& job, const uint8_t* scratch) 
   constexpr uint32_t kTogether = 8;  // Loads that are on their way at once.
   const auto skew = static_cast<uint32_t>(job.coefficients % sizeof(Vector));
   const uint32_t vectors = (skew + job.width * sizeof(Index) + sizeof(Vector) - 1) / sizeof(Vector);
-  const int shift = top_bit(2 * vectors - 1);
+  const int shift = top_bit(2 * vectors - 1);  // Rows count as a power of two of vectors.
   const uint8_t* start = scratch + (job.coefficients - skew);
-  Lanes<uint32_t>
-      changes{};  // Where a bit differs from the one below: the top one tells a signed value's size.
+  // Where a bit differs from the one below: the top one tells a signed value's size.
+  Lanes<uint32_t> changes{};
   for_lanes([&](int lane) {
     for (uint32_t first = lane; first < uint32_t{job.height} << shift; first += kTogether * kLanes) {
       UNROLL
@@ -41,7 +41,7 @@ KERNEL_FN uint32_t magnitude_bound(const BlockJob& job, const uint8_t* scratch) 
       }
     }
     if constexpr (sizeof(Index) == 2) changes[lane] = (changes[lane] | changes[lane] >> 16) & 0xFFFF;
-    changes[lane] = ~changes[lane];
+    changes[lane] = ~changes[lane];  // So that minimum() finds the largest.
   });
   const uint32_t largest = ~minimum(changes);
   return largest == 0 ? 0 : 1U << std::min(top_bit(largest), +kLargestExponent);

@@ -54,7 +54,9 @@ class TagTrees {
     }
   }
 
-  /// What a leaf that no earlier layer included says in this one.
+  /// What a leaf that no earlier layer included says in this one. It climbs to the root for as long as it
+  /// leads the node's leaves: the first in the scan sends the node's inclusion, and the first to be included
+  /// its zero bit-planes. The root's bits are sent first.
   KERNEL_FN Bits bits_of(uint32_t leaf, uint32_t layer) const {
     uint32_t x = leaf % band_.columns;
     uint32_t y = leaf / band_.columns;
@@ -93,6 +95,7 @@ class TagTrees {
   static KERNEL_FN uint32_t layer_of(const TreeNode& node) { return node.first >> 24; }
   KERNEL_FN Level leaves() const { return {0, band_.columns, band_.rows}; }
 
+  /// All bit-planes above that of the cleanup pass count as zero, as that pass codes whole magnitudes.
   KERNEL_FN TreeNode make_leaf(uint32_t leaf) const {
     const uint32_t index = block_of(leaf);
     const CodedBlock& block = memory_.coded[index];
