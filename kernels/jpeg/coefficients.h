@@ -40,8 +40,9 @@ struct CoefficientKernel : WarpKernel {
     uint32_t block = chunk.first_block + (memory.counts[index] - memory.counts[chunk.first_chunk]);
     if (block >= chunk.end_block) return {};
     Cursor entry = Cursor::of(memory.entries[index]);
+    // The search for starts could not tell blocks with like tables apart. The block's number now does.
     entry.context = block % scan.mcu_blocks * 2 + entry.context % 2;
-    const uint32_t first = block + std::min(entry.place, 1U);
+    const uint32_t first = block + std::min(entry.place, 1U);  // Not one that is under way.
 
     uint8_t* blocks = memory.blocks + scan.blocks;
     uint32_t all_places = 0;
@@ -60,6 +61,7 @@ struct CoefficientKernel : WarpKernel {
     const Cursor exit = ChunkReader(memory, shared, lane).read<&ScanJob::Context::next>(chunk, entry, write);
 
     Findings& findings = memory.findings[scan.picture];
+    // A run went past the end of its block, or a code was invalid (see Symbol::kEndOfBlock).
     if ((all_places & kBlockSamples) != 0) raise_flag(findings.bad_code);
     check_end(chunk, block == chunk.end_block, exit, findings);
     return {first, block + std::min(exit.place, 1U)};

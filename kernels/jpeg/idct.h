@@ -45,9 +45,10 @@ struct Arithmetic<int32_t> {
   KERNEL_FN int32_t scale(int pass, Number sum) const { return static_cast<int32_t>(sum) >> shift(pass); }
 
  private:
+  /// The weights are too large by the root of 8, which after both passes makes three bits.
   KERNEL_FN int shift(int pass) const { return kWeightBits + (pass == 0 ? -kept_bits_ : kept_bits_ + 3); }
 
-  int kept_bits_;
+  int kept_bits_;  ///< Of fraction, between the passes.
 };
 
 template <>

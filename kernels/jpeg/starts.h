@@ -14,6 +14,7 @@ class Group {
   KERNEL_FN Group(const ScanMemory& memory, uint32_t first_chunk, ReaderScratch& shared)
       : memory_(memory), first_(first_chunk), shared_(shared) {}
 
+  /// The guess is a cursor of 0: that a block starts with the chunk's first bit.
   KERNEL_FN void guess() {
     constexpr uint32_t kNoCursor = ~0U;
     for_lanes([&](int lane) {
@@ -86,7 +87,7 @@ struct StartKernel : WarpKernel {
   KERNEL_FN void run(uint32_t warp, Shared& shared, const Tables& /*tables*/) const {
     const uint32_t first = warp * kLanes;
     const uint32_t entry = first_round || warp == 0 ? 0 : memory.group_exits[warp - 1];
-    if (!first_round && entry == 0) return;
+    if (!first_round && entry == 0) return;  // The first round guessed right.
     copy_to_shared(shared.scan, memory.scans[memory.chunks[first].scan]);
     Group group(memory, first, shared);
     first_round ? group.guess() : group.recall();

@@ -11,8 +11,8 @@ struct UnstuffKernel : WarpKernel {
   const uint8_t* input;
   const uint32_t* places;  ///< Of each chunk in the bytes.
 
-  /// It moves the chunk's offsets from the input to the bytes. Those past its overlap move to the end of
-  /// that.
+  /// The chunk's offsets are into the input, and become offsets into the unstuffed bytes: for each, the lanes
+  /// count the bytes that they keep before it. One that lies past the overlap moves to the overlap's end.
   KERNEL_FN void run(uint32_t warp, Shared& /*shared*/, const Tables& /*tables*/) const {
     auto chunk = load<ChunkJob>(memory.chunks + warp);
     const uint32_t end = std::min(chunk.end + ChunkJob::kOverlap, chunk.interval_end);
