@@ -26,7 +26,7 @@ uint64_t number_in(Bytes bytes) { return ByteReader(bytes, "").number(bytes.size
 uint64_t next_label(ByteReader& in) { return number_in(in.take(16).subspan(8)); }
 
 uint16_t tag_of_key_id(ByteReader primer) {
-  primer.take(8);
+  primer.take(8);  // The count of its entries, and their size.
   while (primer.left() > 0) {
     const uint16_t tag = primer.u16();
     if (next_label(primer) == kCryptographicKeyId) return tag;
@@ -50,8 +50,10 @@ void read_set(uint64_t label, ByteReader set, uint16_t key_id_tag, MxfHeader& he
     const Bytes value = set.take(set.u16());
     const uint64_t number = number_in(value);
     if (tag == key_id_tag) header.key_id = as_uuid(value);
-    if (tag == kFrameLayout) header.is_interlaced = number == kSeparateFields || number == kMixedFields;
-    if (tag == kFrameLayout) header.has_separate_fields = number == kSeparateFields;
+    if (tag == kFrameLayout) {
+      header.is_interlaced = number == kSeparateFields || number == kMixedFields;
+      header.has_separate_fields = number == kSeparateFields;
+    }
     if (tag == kComponentMinRef) header.is_narrow_rgb = number >= 16;
     if (tag == kAspectRatio && static_cast<uint32_t>(number) != 0)
       header.aspect = static_cast<double>(number >> 32) / static_cast<uint32_t>(number);
@@ -71,7 +73,7 @@ MxfHeader MxfHeader::of(const std::filesystem::path& file) {
   try {
     uint16_t key_id_tag = 0;
     for (uint64_t label = next_label(in); label != 0 && label >> 32 != kEssence; label = next_label(in)) {
-      const uint8_t length = in.u8();
+      const uint8_t length = in.u8();  // In BER.
       const ByteReader value(in.take(length < 0x80 ? length : in.number(length - 0x80)), "a set");
       if (label == kPrimer) key_id_tag = tag_of_key_id(value);
       if (label == kCdciDescriptor || label == kRgbaDescriptor || label == kCryptographicContext)

@@ -42,8 +42,8 @@ void free_packet(gpointer owned) {
 
 MxfReader::MxfReader(std::filesystem::path file, AVMediaType type, int number, const Keys& keys)
     : file_(std::move(file)), header_(MxfHeader::of(file_)) {
-  const std::optional<std::string> key = header_.key_id.empty() ? std::nullopt : keys.find(header_.key_id);
-  require(key || header_.key_id.empty(), "is encrypted, and no key was given for key id ", header_.key_id);
+  const std::optional<std::string> key = is_encrypted() ? keys.find(header_.key_id) : std::nullopt;
+  require(key || !is_encrypted(), "is encrypted, and no key was given for key id ", header_.key_id);
   key_checked_ = !key;
   open(key);
   for (AVStream* stream : std::span(context_->streams, context_->nb_streams)) {

@@ -37,8 +37,8 @@ Outputs::Outputs(GstBin* bin, const std::shared_ptr<Composition>& composition, E
   std::unique_ptr<Stream> picture =
       composition->picture.length() > 0 ? picture_stream(composition, eye) : nullptr;
   std::unique_ptr<Stream> sound = composition->sound.length() > 0 ? sound_stream(composition) : nullptr;
-  if (picture) make(outputs_[0], GST_STREAM_TYPE_VIDEO, std::move(picture));
-  if (sound) make(outputs_[1], GST_STREAM_TYPE_AUDIO, std::move(sound));
+  if (picture) make(outputs_[kPicture], GST_STREAM_TYPE_VIDEO, std::move(picture));
+  if (sound) make(outputs_[kSound], GST_STREAM_TYPE_AUDIO, std::move(sound));
   for (Output& output : outputs_) {
     output.unwanted = output.pad == nullptr;
     if (output.pad == nullptr) continue;
@@ -122,7 +122,8 @@ Ref<GstEvent> Outputs::for_both(GstEvent* seek) const {
   const bool would_drift = (flags & GST_SEEK_FLAG_FLUSH) == 0 && std::ranges::all_of(outputs_, is_wanted) &&
                            !std::ranges::all_of(outputs_, has_ended);
   if (rate < 0 || would_drift) return nullptr;
-  GstElement* leader = outputs_[outputs_[0].unwanted && outputs_[1].source != nullptr ? 1 : 0].source;
+  const bool sound_leads = outputs_[kPicture].unwanted && outputs_[kSound].source != nullptr;
+  GstElement* leader = outputs_[sound_leads ? kSound : kPicture].source;
   if (start_type == GST_SEEK_TYPE_NONE && gst_element_query_position(leader, format, &start))
     start_type = GST_SEEK_TYPE_SET;
   if (stop_type == GST_SEEK_TYPE_NONE && is_past_stop(leader, format, start))
@@ -134,22 +135,23 @@ Ref<GstEvent> Outputs::for_both(GstEvent* seek) const {
 
 /// A stream that nothing takes just ends, unless that goes for both.
 GstFlowReturn Outputs::combine(GstObject* pad, GstFlowReturn flow) {
-  const int own = GST_PAD(pad) == outputs_[0].pad ? 0 : 1;
+  const int own = GST_PAD(pad) == outputs_[kPicture].pad ? kPicture : kSound;
+  const int other = own == kPicture ? kSound : kPicture;
   outputs_[own].unwanted = flow == GST_FLOW_NOT_LINKED;
-  return flow == GST_FLOW_NOT_LINKED && !outputs_[1 - own].unwanted ? GST_FLOW_EOS : flow;
+  return flow == GST_FLOW_NOT_LINKED && !outputs_[other].unwanted ? GST_FLOW_EOS : flow;
 }
 
 /// The sources seek one after the other. A player would start again on the new picture, and the old sound.
 /// Only within seek() is the sound sure to follow, and end this flush.
 void Outputs::flush_sound_with_picture(GstObject* pad, GstEvent* event) const {
   if (GST_EVENT_TYPE(event) == GST_EVENT_FLUSH_START && sources_are_seeking_ &&
-      GST_PAD(pad) == outputs_[0].pad && outputs_[1].source != nullptr)
-    gst_pad_push_event(GST_BASE_SRC_PAD(outputs_[1].source), gst_event_ref(event));
+      GST_PAD(pad) == outputs_[kPicture].pad && outputs_[kSound].source != nullptr)
+    gst_pad_push_event(GST_BASE_SRC_PAD(outputs_[kSound].source), gst_event_ref(event));
 }
 
 /// Players keep together the streams that start in one group.
 bool Outputs::start_stream(GstPad* pad) const {
-  GstStream* stream = outputs_[pad == outputs_[0].pad ? 0 : 1].description;
+  GstStream* stream = outputs_[pad == outputs_[kPicture].pad ? kPicture : kSound].description;
   GstEvent* start = gst_event_new_stream_start(gst_stream_get_stream_id(stream));
   gst_event_set_group_id(start, group_);
   if (!needs_stream_collection(GST_ELEMENT(bin_))) return gst_pad_push_event(pad, start);

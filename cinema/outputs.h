@@ -18,12 +18,15 @@ class Outputs {
   ~Outputs();
 
  private:
+  static constexpr int kPicture = 0;
+  static constexpr int kSound = 1;
+
   struct Output {
     GstElement* source = nullptr;
     const Stream* stream = nullptr;
     GstStream* description = nullptr;  ///< The collection owns it.
     GstPad* pad = nullptr;
-    std::atomic<bool> unwanted = false;
+    std::atomic<bool> unwanted = false;  ///< It does not exist, or its pad is not linked.
   };
 
   void make(Output& output, GstStreamType type, std::unique_ptr<Stream> stream);

@@ -20,11 +20,14 @@ const Data* side_data(const AVCodecParameters& picture, AVPacketSideDataType typ
 }
 
 void add_hdr_fields(const AVCodecParameters& picture, GstCaps* caps) {
+  constexpr int kChromaticityUnit = 50000;
+  constexpr int kLuminanceUnit = 10000;
   const auto scaled = [](AVRational value, int unit) {
     return static_cast<guint32>(std::lround(av_q2d(value) * unit));
   };
   const auto point = [&](const AVRational* xy) -> GstVideoMasteringDisplayInfoCoordinates {
-    return {static_cast<guint16>(scaled(xy[0], 50000)), static_cast<guint16>(scaled(xy[1], 50000))};
+    return {static_cast<guint16>(scaled(xy[0], kChromaticityUnit)),
+            static_cast<guint16>(scaled(xy[1], kChromaticityUnit))};
   };
   if (const auto* display =
           side_data<AVMasteringDisplayMetadata>(picture, AV_PKT_DATA_MASTERING_DISPLAY_METADATA)) {
@@ -34,8 +37,8 @@ void add_hdr_fields(const AVCodecParameters& picture, GstCaps* caps) {
       info.white_point = point(display->white_point);
     }
     if (display->has_luminance) {
-      info.max_display_mastering_luminance = scaled(display->max_luminance, 10000);
-      info.min_display_mastering_luminance = scaled(display->min_luminance, 10000);
+      info.max_display_mastering_luminance = scaled(display->max_luminance, kLuminanceUnit);
+      info.min_display_mastering_luminance = scaled(display->min_luminance, kLuminanceUnit);
     }
     gst_video_mastering_display_info_add_to_caps(&info, caps);
   }
@@ -66,6 +69,8 @@ Fraction pixel_aspect(double picture_aspect, Size size) {
   const double aspect = picture_aspect * static_cast<double>(size.height) / static_cast<double>(size.width);
   return aspect < 0.1 || aspect > 10 || std::abs(aspect - 1) < 0.02 ? Fraction{} : Fraction::near(aspect);
 }
+
+bool starts_with_soc(GstBuffer* packet) { return gst_buffer_memcmp(packet, 0, "\xFF\x4F", 2) == 0; }
 
 }  // namespace
 
@@ -109,8 +114,7 @@ std::array<Ref<GstBuffer>, 2> PictureTrack::read(int64_t unit) {
     Packet packet = reader_.next();
     if (!packet.buffer || packet.position >= end || (has_times && packet.time.value_or(unit) != unit))
       return {};
-    if (reader_.is_encrypted() && gst_buffer_memcmp(packet.buffer.get(), 0, "\xFF\x4F", 2) != 0)
-      return {};  // SOC
+    if (reader_.is_encrypted() && !starts_with_soc(packet.buffer.get())) return {};
     buffers[i] = std::move(packet.buffer);
   }
   next_unit_ = unit + 1;

@@ -118,8 +118,10 @@ bool SoundTrack::load_next() {
   packet_ = std::move(packet.buffer);
   // Encrypted packets are counted, so none may go missing or be cut up by damage.
   const int64_t stride = packet.position - std::exchange(packet_position_, packet.position);
-  const bool follows_on = last == 0 || (stride < 2 * last * stored_bytes_ + 256 &&
-                                        (samples_in_packet() + 1 >= last || packet_start_ + last > length_));
+  constexpr int kMostWrappingBytes = 256;
+  const bool is_next = stride < 2 * last * stored_bytes_ + kMostWrappingBytes;
+  const bool is_whole = samples_in_packet() + 1 >= last || packet_start_ + last > length_;
+  const bool follows_on = last == 0 || (is_next && is_whole);
   reader_.require(!packet_ || !reader_.is_encrypted() || follows_on, "is damaged at sample ", packet_start_);
   return packet_ != nullptr;
 }

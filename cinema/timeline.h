@@ -39,7 +39,6 @@ class Timeline {
   Fraction rate;
 
   int64_t length() const { return clips_.empty() ? 0 : clips_.back().end; }
-  const std::vector<Clip>& clips() const { return clips_; }
   const Clip& at(int64_t unit) const { return *std::ranges::upper_bound(clips_, unit, {}, &Clip::end); }
 
   /// It ends at `limit` if it would go on beyond that.
