@@ -110,7 +110,7 @@ void Composition::add_playlist(const Package& package, const PlaylistEntry& entr
     const int64_t end =
         reel.picture.empty() ? INT64_MAX : rescaled(picture.length(), picture.rate, sound.rate);
     for (const Resource& resource : reel.sound) add_sound(package, resource, end);
-    if (!reel.picture.empty()) sound.add({{}, {}, end - sound.length()}, 1);
+    if (!reel.picture.empty()) sound.add({{}, {}, end - sound.length()}, 1);  // Silence.
   }
 } catch (const Error& error) {
   throw Error(error.fault(), "in ", entry.file.filename().string(), ", ", error.what());

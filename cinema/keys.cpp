@@ -32,6 +32,7 @@ Keys::Keys(const std::string& one_key, const std::string& file) {
   require(lines.is_open(), "the key-file cannot be opened");
   std::string line;
   for (int number = 1; std::getline(lines, line); ++number) {
+    // Each part is optional: a byte order mark, an id with its key, and a comment.
     const std::vector<std::string> groups = groups_in(
         line,
         R"(^(?:\xEF\xBB\xBF)?\s*(?:(?:urn:uuid:)?([0-9a-f-]{32,36})[\s,;:=]+(?:0x)?([0-9a-f]{32})\s*)?(?:#.*)?$)");

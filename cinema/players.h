@@ -5,13 +5,13 @@
 
 namespace cudaj2k::cinema {
 
-/// It starts its source before its decoders. A stream that is ready in between meets a flushing pad, and
-/// stops for good with no message. So within a urisourcebin, data waits until the pipeline's change of state
-/// returns.
+/// playbin3 starts its source before its decoders. A stream that is ready in between meets a flushing pad,
+/// and stops for good with no message. So within a urisourcebin, data waits until the pipeline's change of
+/// state returns.
 void wait_for_player(GstElement* source);
 
-/// It starts on the first stream, and can stall over the second, unless a collection names both. Elsewhere
-/// one does harm: uridecodebin3 then fails if the sound is not linked.
+/// playbin3 starts on the first stream, and can stall over the second, unless a collection names both.
+/// Elsewhere one does harm: uridecodebin3 then fails if the sound is not linked.
 bool needs_stream_collection(GstElement* source);
 
 }  // namespace cudaj2k::cinema

@@ -17,6 +17,7 @@ enum Property : uint8_t {
   kFrameCount
 };
 
+/// In the order of their ids, from kLocation to kKey.
 constexpr std::array kTexts = {&Choices::location, &Choices::search_path, &Choices::playlist,
                                &Choices::key_file, &Choices::key};
 
