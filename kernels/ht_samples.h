@@ -69,8 +69,7 @@ class SampleDecoder {
 
   KERNEL_FN uint32_t exponent_limit() const { return job_.magnitude_bits + 1U; }
 
-  /// `far_left` and `far_right` are the values just beyond the ends of `above`, which becomes this span's
-  /// own.
+  /// `far_left` and `far_right` lie just beyond the ends of `above`, which is then set for the next row.
   KERNEL_FN void decode_span(uint32_t first, uint32_t row, uint32_t far_left, uint32_t far_right,
                              BottomRow& above) {
     const Lanes<uint32_t> records = records_.read(row * job_.record_pitch() + 2 * first,

@@ -97,7 +97,7 @@ class RowStage {
     });
   }
 
-  std::array<Vector, kBytes / sizeof(Vector) + 1> vectors_;  ///< copy_words() reads a word too far.
+  std::array<Vector, kBytes / sizeof(Vector) + 1> vectors_;  ///< copy_words() may read one word more.
 };
 
 }  // namespace cudaj2k

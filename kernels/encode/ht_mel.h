@@ -62,8 +62,7 @@ struct MelKernel : WarpKernel {
     MelEncoder encoder(room + job.prefix_start() + block.prefix_size);
     SerialWriter<TopBitFirst>& mel = encoder.encode(room, block.symbols);
 
-    // The two streams share the byte where they meet, if their bits allow, and the suffix's size is not to go
-    // there.
+    // The two streams share the byte where they meet, if their bits allow and the suffix's size is elsewhere.
     uint8_t& last_vlc = *(end - block.vlc_size);
     const uint32_t joined = mel.open_byte() | last_vlc;
     const bool fits = ((joined ^ mel.open_byte()) & mel.open_mask()) == 0 &&
