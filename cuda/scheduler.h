@@ -105,7 +105,7 @@ class Scheduler {
 
   /// Sets some of the budget aside for the frames in flight, while there are none.
   void reserve(Footprint bytes) {
-    reserved_.release(reserved_.bytes());
+    reserved_.clear();
     if (!(meter_->statistics().memory + meter_->placed(bytes)).fits_in(meter_->budget())) free_work_memory();
     reserved_.add(bytes);
   }

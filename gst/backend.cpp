@@ -92,7 +92,6 @@ std::shared_ptr<Device> Backend::open_device(GstElement* element) {
 }
 
 void Backend::start_metering() {
-  constexpr size_t kMegabyte = 1'000'000;
   const std::scoped_lock lock(meter_mutex_);
   device_->meter()->time_phases(meter_->times_phases());
   meter_ = device_->meter();

@@ -8,7 +8,7 @@ Memory Device::allocate(Space space, size_t bytes) {
   Memory memory = allocate_frame(space, bytes);
   Memory::deleter_type release = [share, free = memory.get_deleter()](uint8_t* owned) {
     free(owned);
-    share->release(share->bytes());
+    share->clear();
   };
   return {memory.release(), std::move(release)};
 }

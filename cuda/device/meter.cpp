@@ -7,7 +7,6 @@
 namespace cudaj2k {
 
 void Meter::take(Footprint bytes) {
-  constexpr size_t kMegabyte = 1'000'000;
   const std::scoped_lock lock(mutex_);
   const Footprint total = statistics_.memory + placed(bytes);
   if (!total.fits_in(budget_)) {

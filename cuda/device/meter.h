@@ -10,6 +10,8 @@
 
 namespace cudaj2k {
 
+inline constexpr size_t kMegabyte = 1'000'000;
+
 /// Bytes. Pinned memory counts as the host's.
 struct Footprint {
   size_t device = 0;
@@ -79,13 +81,14 @@ class Share {
   explicit Share(std::shared_ptr<Meter> meter) : meter_(std::move(meter)) {}
   Share(const Share&) = delete;
   Share& operator=(const Share&) = delete;
-  ~Share() { release(bytes_); }
+  ~Share() { clear(); }
 
   Footprint bytes() const { return bytes_; }
 
   /// Throws Fault::memory rather than pass the budget.
   void add(Footprint more);
   void release(Footprint some) noexcept;
+  void clear() noexcept { release(bytes_); }
 
  private:
   std::shared_ptr<Meter> meter_;

@@ -41,7 +41,7 @@ void JpegBatch::transcode(std::span<Task* const> tasks, bool urgent) {
     for (size_t i = 0; i < tasks.size(); ++i) conclude(*tasks[i], i);
   });
   pictures_.clear();
-  coefficients_.release(coefficients_.bytes());
+  coefficients_.clear();
 }
 
 void JpegBatch::read(Task& task, size_t index) {
