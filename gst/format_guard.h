@@ -20,6 +20,18 @@ inline std::string doubt_about(Header& header, Bytes frame) {
   return damage.empty() && tiles.met_spare_bytes() ? "it has coded bytes that no packet uses" : damage;
 }
 
+/// Such a frame is legal, and its packets fit it, but no source changes so.
+inline bool one_colour_has_changed(const Canvas& before, const Canvas& now) {
+  const size_t count = now.components.size();
+  if (count < 3 || count != before.components.size() || now.image != before.image) return false;
+  int changed = 0;
+  for (size_t c = 0; c < 3; ++c) {
+    if (before.components[c].format() != before.components[0].format()) return false;
+    changed += now.components[c].format() != before.components[c].format() ? 1 : 0;
+  }
+  return changed == 1;
+}
+
 template <class Format>
 class FormatGuard {
  public:
@@ -27,8 +39,13 @@ class FormatGuard {
   /// two frames in a row have one format. Another then has to be borne out by the packets, or by the frame
   /// before.
   std::string objection(const Format& claimed, Header& header, Bytes frame) {
-    if (std::exchange(last_, claimed).value_or(claimed) == claimed) steady_ = claimed;
+    if (std::exchange(last_, claimed).value_or(claimed) == claimed && steady_ != claimed) {
+      steady_ = claimed;
+      steady_canvas_ = header.canvas;
+    }
     if (!steady_ || steady_ == claimed) return {};
+    if (one_colour_has_changed(steady_canvas_, header.canvas))
+      return "only one of its colours has another depth or sign";
     std::string doubt = doubt_about(header, frame);
     if (doubt.empty()) steady_.reset();
     return doubt;
@@ -44,6 +61,7 @@ class FormatGuard {
  private:
   std::optional<Format> last_;
   std::optional<Format> steady_;
+  Canvas steady_canvas_;
 };
 
 }  // namespace cudaj2k

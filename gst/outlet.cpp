@@ -2,6 +2,11 @@
 
 namespace cudaj2k {
 
+void Outlet::check_change(GstCaps* caps) {
+  if (patience_.drops_frame_with(caps, pad_))
+    throw Error(Fault::unsupported, "downstream refuses its format");
+}
+
 bool Outlet::set_caps(GstCaps* caps) {
   const Ref<GstCaps> current(gst_pad_get_current_caps(pad_));
   if ((current && gst_caps_is_equal(current.get(), caps)) || gst_pad_set_caps(pad_, caps)) return true;

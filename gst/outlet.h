@@ -21,6 +21,9 @@ class Outlet {
 
   GstPad* pad() const { return pad_; }
 
+  /// Throws if the frame with these caps is to be dropped.
+  void check_change(GstCaps* caps);
+
   /// Returns false, and notes that for upstream, if downstream refuses.
   bool set_caps(GstCaps* caps);
 

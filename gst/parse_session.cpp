@@ -117,22 +117,34 @@ FrameScanner::Answer ParseSession::scan(Bytes data) {
 void ParseSession::finish(GstBaseParseFrame* frame, Bytes bytes) {
   const std::optional<Description> description = Description::of(bytes, label_, header_);
   const bool sound = description && guard_.objection(*description, header_, bytes).empty();
-  meter_.count_frame();
-  if (!sound) meter_.count_error();
   const bool reconfigure = sound && gst_pad_check_reconfigure(element_->srcpad);
-  if (!negotiated_ || reconfigure || (sound && description != described_)) negotiate(description);
+  if ((!negotiated_ || reconfigure || (sound && description != described_)) && !negotiate(description)) {
+    meter_.count_error();
+    GST_ELEMENT_WARNING(element_, STREAM, DECODE, ("A frame is dropped: downstream refuses its format"),
+                        (nullptr));
+    frame->flags |= GST_BASE_PARSE_FRAME_FLAG_DROP;
+    return;
+  }
+  meter_.count_frame();
+  sound ? patience_.renew() : meter_.count_error();
   GST_BUFFER_FLAG_UNSET(frame->buffer, GST_BUFFER_FLAG_DELTA_UNIT);
   if (description && std::string_view(media_type(description->wrapping)) != media_type(output_wrapping_))
     rewrap(frame, bytes, *description);
 }
 
-void ParseSession::negotiate(const std::optional<Description>& description) {
-  described_ = description;
-  output_wrapping_ = choose_wrapping(element_->srcpad, description ? description->wrapping : Wrapping::none);
-  const Ref<GstCaps> caps = coded_caps(input_caps_.get(), output_wrapping_);
+/// Returns false if the frame is to be dropped instead.
+bool ParseSession::negotiate(const std::optional<Description>& description) {
+  const Wrapping wrapping =
+      choose_wrapping(element_->srcpad, description ? description->wrapping : Wrapping::none);
+  const Ref<GstCaps> caps = coded_caps(input_caps_.get(), wrapping);
   if (description) describe_frame(header_, description->stream, caps.get());
   set_rate(caps.get());
+  if (negotiated_ && description != described_ && patience_.drops_frame_with(caps.get(), element_->srcpad))
+    return false;
+  described_ = description;
+  output_wrapping_ = wrapping;
   negotiated_ = gst_pad_set_caps(element_->srcpad, caps.get());
+  return true;
 }
 
 void ParseSession::set_rate(GstCaps* caps) {

@@ -8,6 +8,7 @@
 #include "gst/coded_caps.h"
 #include "gst/format_guard.h"
 #include "gst/handles.h"
+#include "gst/patience.h"
 
 namespace cudaj2k {
 
@@ -35,7 +36,7 @@ class ParseSession {
   bool awaits_second_field(Bytes data, size_t size);
   FrameScanner::Answer scan(Bytes data);
   void finish(GstBaseParseFrame* frame, Bytes bytes);
-  void negotiate(const std::optional<Description>& description);
+  bool negotiate(const std::optional<Description>& description);
 
   void set_rate(GstCaps* caps);
   void rewrap(GstBaseParseFrame* frame, Bytes bytes, const Description& description) const;
@@ -56,6 +57,7 @@ class ParseSession {
   bool lost_data_ = false;
   Header header_;
   FormatGuard<Description> guard_;
+  Patience patience_;
   bool negotiated_ = false;
   std::optional<Description> described_;
   Wrapping output_wrapping_ = Wrapping::none;

@@ -2,6 +2,8 @@
 // play.
 #pragma once
 
+#include <gst/gst.h>
+
 namespace cudaj2k {
 
 class Patience {
@@ -9,6 +11,12 @@ class Patience {
   /// Counts a failure.
   bool runs_out() { return ++failures_in_a_row_ > kMostFailuresInARow; }
   void renew() { failures_in_a_row_ = 0; }
+
+  /// Whether to drop a frame rather than send its caps, which would stop a stream that has others.
+  bool drops_frame_with(GstCaps* caps, GstPad* source) {
+    return gst_pad_has_current_caps(source) && !GST_PAD_IS_FLUSHING(source) &&
+           !gst_pad_peer_query_accept_caps(source, caps) && !runs_out();
+  }
 
  private:
   static constexpr int kMostFailuresInARow = 3;

@@ -121,7 +121,12 @@ Ref<GstBuffer> TranscodeSession::finish(Pending& pending, const transcode::Outco
   remark(input.number, outcome);
   const Bytes result =
       outcome.unchanged ? Bytes(input.mapping.data(), input.mapping.size()) : pending.output.bytes();
-  if (!output_.describe(result, outcome.coding, pending.part != Part::whole)) return nullptr;
+  try {
+    if (!output_.describe(result, outcome.coding, pending.part != Part::whole)) return nullptr;
+  } catch (const Error& error) {
+    outlet_.report(input.number, error);
+    return nullptr;
+  }
   if (outcome.unchanged) return Ref<GstBuffer>(gst_buffer_copy(input.buffer.get()));
   Ref<GstBuffer> frame = pending.output.take();
   gst_buffer_copy_into(frame.get(), input.buffer.get(), GST_BUFFER_COPY_METADATA, 0, -1);

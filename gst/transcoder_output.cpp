@@ -72,7 +72,7 @@ bool TranscoderOutput::describe(Bytes frame, const std::shared_ptr<const encode:
   // HT frames pass through with any damage that they have.
   const bool believed =
       description && (jpeg || guard_.objection(*description, header_, frame).empty() || !described_);
-  if (believed && description != std::exchange(described_, description) && !negotiate()) return false;
+  if (believed && description != described_ && !negotiate(*description)) return false;
   if (std::exchange(orientation_changed_, false)) outlet_.push_event(tag_event());
   return true;
 }
@@ -101,15 +101,14 @@ GstEvent* TranscoderOutput::tag_event() const {
   return gst_event_new_tag(tags);
 }
 
-bool TranscoderOutput::negotiate() {
-  const FrameDescription description = described_.value_or(FrameDescription());
+bool TranscoderOutput::negotiate(const FrameDescription& description) {
   const Ref<GstCaps> caps = coded_caps(labels_.get(), description.wrapping);
   describe_frame(header_, description.stream, caps.get());
   if (!gst_structure_has_field(gst_caps_get_structure(caps.get(), 0), "framerate"))
     gst_caps_set_simple(caps.get(), "framerate", GST_TYPE_FRACTION, 0, 1, nullptr);
-  if (outlet_.set_caps(caps.get())) return true;
-  described_.reset();
-  return false;
+  outlet_.check_change(caps.get());
+  described_ = outlet_.set_caps(caps.get()) ? std::optional(description) : std::nullopt;
+  return described_.has_value();
 }
 
 bool TranscoderOutput::push_event(GstEvent* event) {

@@ -18,7 +18,8 @@ class TranscoderOutput {
   /// What downstream takes for a frame that would have `own`.
   Wrapping wrapping_for(Wrapping own);
 
-  /// `jpeg` is how a JPEG picture was coded, or null. Returns false if downstream refuses the frame.
+  /// `jpeg` is how a JPEG picture was coded, or null. If downstream refuses the frame it throws, or returns
+  /// false once that is to stop the stream.
   bool describe(Bytes frame, const std::shared_ptr<const encode::Coding>& jpeg, bool is_field);
 
   /// For an event that is in order with the frames. It takes the reference.
@@ -28,7 +29,7 @@ class TranscoderOutput {
   void relabel(const BoxInfo& meaning, bool is_field);
   void set_orientation(Bytes exif);
   GstEvent* tag_event() const;
-  bool negotiate();
+  bool negotiate(const FrameDescription& description);
 
   Outlet& outlet_;
   Ref<GstCaps> input_caps_{gst_caps_new_empty_simple("image/x-jpc")};

@@ -65,16 +65,36 @@ TEST_P(DamageAmongGood, StopsNothingAndCostsNoNeighbour) {
 
 INSTANTIATE_TEST_SUITE_P(Endurance, DamageAmongGood, testing::ValuesIn(coded_subjects()));
 
-TEST(Endurance, AFalseSizeChangesNoCaps) {
+TEST(Endurance, AFalseSizeOrDepthChangesNoCaps) {
+  constexpr size_t kSecondSsiz = 45;
   const Data good = encode_with_openjph({.size = kEnduranceSize}).bytes;
   for (const char* factory : {"cudahtj2kdec", "htj2kparse", "cudaj2k2htj2k"}) {
     Harness harness("video/x-raw; image/x-jpc", kInputCaps, factory);
-    for (const Data& frame : {good, resized(good, 8392, 150), resized(good, 200, 16534), good})
+    for (const Data& frame : {good, resized(good, 8392, 150), resized(good, 200, 16534),
+                              overwritten(good, kSecondSsiz, {9}), good})
       ASSERT_EQ(harness.push(frame), GST_FLOW_OK);
     const std::vector<Output> outputs = harness.finish();
-    ASSERT_EQ(outputs.back().index(), 3);
-    for (const Output& output : outputs)
+    ASSERT_EQ(outputs.back().index(), 4);
+    for (const Output& output : outputs) {
       EXPECT_EQ(output.field("width") + 'x' + output.field("height"), "200x150");
+      EXPECT_TRUE(gst_caps_is_equal(output.caps.get(), outputs[0].caps.get())) << factory;
+    }
+  }
+}
+
+TEST(Endurance, ALegalSizeThatDownstreamRefusesStopsOnlyAtItsFourthFrame) {
+  const Data good = encode_with_openjph({.size = kEnduranceSize}).bytes;
+  const Data odd = encode_with_openjph({.size = {199, 150}}).bytes;
+  for (const char* factory : {"htj2kparse", "cudaj2k2htj2k"}) {
+    Harness harness("image/x-jpc,width=200", kInputCaps, factory);
+    for (const Data& frame : {good, odd, good, odd, odd, odd, good})
+      ASSERT_EQ(harness.push(frame), GST_FLOW_OK);
+    for (const size_t index : {0, 2, 6}) EXPECT_EQ(harness.pull().index(), index) << factory;
+    EXPECT_THAT(harness.complaints(), testing::HasSubstr("dropped: downstream refuses its format"));
+    bool stopped = false;
+    for (int i = 0; i < 4; ++i) stopped = harness.push(odd) == GST_FLOW_NOT_NEGOTIATED;
+    harness.finish();
+    EXPECT_TRUE(stopped || harness.complaints().find("error:") != std::string::npos) << factory;
   }
 }
 
