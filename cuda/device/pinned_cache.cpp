@@ -1,5 +1,6 @@
 #include "cuda/device/pinned_cache.h"
 
+#include <algorithm>
 #include <bit>
 
 #include "cuda/codestream/rect.h"
@@ -21,21 +22,33 @@ Memory PinnedCache::take_for_output(size_t bytes) {
 
 Memory PinnedCache::find(size_t size) {
   std::unique_lock lock(mutex_);
-  if (auto spare = spares_.extract(size)) {
+  if (const auto spare = std::ranges::find(spares_, size, &Spare::size); spare != spares_.end()) {
+    Memory block = std::move(spare->block);
+    spares_.erase(spare);
     spare_bytes_.release({.host = size});
-    return std::move(spare.mapped());
+    return block;
   }
   lock.unlock();
   return device_->allocate_frame(Space::pinned, size);
 }
 
+/// All the frames in flight may come back at once, and freeing a block stalls the whole GPU.
+size_t PinnedCache::room_for_spares() const {
+  constexpr size_t kLeastRoom = 256 << 20;
+  constexpr size_t kLargeFramesInFlight = 16;
+  return std::min(std::max(kLeastRoom, kLargeFramesInFlight * largest_), device_->meter()->budget().host / 8);
+}
+
+/// The oldest make room, as theirs may be a size that no frame has any more.
 void PinnedCache::keep(size_t size, Memory block) noexcept try {
-  constexpr size_t kMostSpareBytes = 256 << 20;
   const std::scoped_lock lock(mutex_);
-  if (spare_bytes_.bytes().host + size > std::min(kMostSpareBytes, device_->meter()->budget().host / 8))
-    return;
+  largest_ = std::max(largest_, size);
+  const size_t room = room_for_spares();
+  if (size > room) return;
+  for (; spare_bytes_.bytes().host + size > room; spares_.pop_back())
+    spare_bytes_.release({.host = spares_.back().size});
   spare_bytes_.add({.host = size});
-  spares_.emplace(size, std::move(block));
+  spares_.push_front({size, std::move(block)});
 } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the block is freed instead
 }
 

@@ -1,7 +1,7 @@
 // Pinning is slow, so freed blocks are kept for the next frame of about that size.
 #pragma once
 
-#include <map>
+#include <deque>
 #include <mutex>
 
 #include "cuda/device/device.h"
@@ -20,12 +20,19 @@ class PinnedCache : public std::enable_shared_from_this<PinnedCache> {
   Memory take_for_output(size_t bytes);
 
  private:
+  struct Spare {
+    size_t size;
+    Memory block;
+  };
+
   Memory find(size_t size);
+  size_t room_for_spares() const;
   void keep(size_t size, Memory block) noexcept;
 
   std::shared_ptr<Device> device_;
   std::mutex mutex_;
-  std::multimap<size_t, Memory> spares_;
+  std::deque<Spare> spares_;  ///< The newest first.
+  size_t largest_ = 0;
   Share spare_bytes_{device_->meter()};
 };
 
