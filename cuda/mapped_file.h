@@ -1,4 +1,4 @@
-// A file's bytes, of which only the parts that are looked at are read.
+// A file's bytes. Of a large one, only the parts that are looked at are read.
 #pragma once
 
 #include <sys/mman.h>
@@ -7,6 +7,7 @@
 #include <filesystem>
 #include <memory>
 #include <system_error>
+#include <vector>
 
 #include "cuda/codestream/bytes.h"
 
@@ -17,20 +18,38 @@ class MappedFile {
   explicit MappedFile(const std::filesystem::path& path) : size_(std::filesystem::file_size(path)) {
     if (size_ == 0) return;
     const std::unique_ptr<FILE, int (*)(FILE*)> file(std::fopen(path.c_str(), "rb"), std::fclose);
-    address_ = file ? mmap(nullptr, size_, PROT_READ, MAP_PRIVATE, fileno(file.get()), 0) : MAP_FAILED;
-    if (address_ == MAP_FAILED)
+    if (!file || !(size_ <= kLargestCopy ? copy(file.get()) : map(file.get())))
       throw std::system_error(errno, std::generic_category(), "cannot read " + path.filename().string());
   }
 
   MappedFile(const MappedFile&) = delete;
   MappedFile& operator=(const MappedFile&) = delete;
-  ~MappedFile() { munmap(address_, size_); }
+  ~MappedFile() {
+    if (mapping_ != MAP_FAILED) munmap(mapping_, size_);
+  }
 
-  Bytes bytes() const { return {static_cast<const uint8_t*>(address_), size_}; }
+  Bytes bytes() const {
+    return mapping_ == MAP_FAILED ? Bytes(copy_) : Bytes(static_cast<const uint8_t*>(mapping_), size_);
+  }
 
  private:
+  /// Unmapping interrupts all of the process's threads, which costs more than copying this much.
+  static constexpr size_t kLargestCopy = 128 << 10;
+
+  bool copy(FILE* file) {
+    copy_.resize(size_);
+    copy_.resize(std::fread(copy_.data(), 1, size_, file));
+    return std::ferror(file) == 0;
+  }
+
+  bool map(FILE* file) {
+    mapping_ = mmap(nullptr, size_, PROT_READ, MAP_PRIVATE, fileno(file), 0);
+    return mapping_ != MAP_FAILED;
+  }
+
   size_t size_;
-  void* address_ = nullptr;
+  std::vector<uint8_t> copy_;
+  void* mapping_ = MAP_FAILED;
 };
 
 }  // namespace cudaj2k

@@ -29,7 +29,7 @@ File claim(const fs::path& path) {
   require(!taken && fstat(descriptor, &opened) == 0 && stat(path.c_str(), &named) == 0 &&
               opened.st_ino == named.st_ino,
           "another run is writing its result");
-  if (ftruncate(descriptor, 0) != 0) file.reset();
+  if (opened.st_size != 0 && ftruncate(descriptor, 0) != 0) file.reset();
   return file;
 }
 

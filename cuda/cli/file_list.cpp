@@ -3,6 +3,7 @@
 #include <set>
 #include <unordered_set>
 
+#include "cuda/cli/crew.h"
 #include "cuda/cli/encode.h"
 #include "cuda/cli/extension.h"
 #include "cuda/mapped_file.h"
@@ -17,6 +18,12 @@ bool is_named_like_a_picture(const fs::path& path) {
   static const std::set<std::string> extensions = {".jpg", ".jpeg", ".jpe", ".jfif", ".jp2", ".jpx",
                                                    ".jpf", ".jph",  ".j2c", ".j2k",  ".jpc", ".jhc"};
   return extensions.contains(extension_of(path));
+}
+
+fs::path result_name(const fs::path& input, bool bare) {
+  fs::path name = input.filename();
+  if (is_named_like_a_picture(name)) name.replace_extension();  // Any other may be a part of a number.
+  return name += bare ? ".j2c" : ".jph";
 }
 
 bool is_ht(Bytes file) {
@@ -37,27 +44,36 @@ class Lister {
 
   std::vector<FileJob> list() {
     for (const fs::path input : std::span(options_.paths).first(options_.paths.size() - 1)) {
-      guarded(input,
-              [&] { fs::is_directory(input) ? add_folder(input, output_) : add_file(input, output_, true); });
+      try {
+        fs::is_directory(input) ? add_folder(input, output_) : add_file(input, output_, true);
+      } catch (const std::exception& error) {
+        progress_.add_failure(input, error.what());
+      }
     }
+    pass_to_examiners();
+    pass_to_examiners();
     return std::move(jobs_);
   }
 
  private:
-  template <class Body>
-  void guarded(const fs::path& path, const Body& body) {
-    try {
-      body();
-    } catch (const std::exception& error) {
-      progress_.add_failure(path, error.what());
-    }
-  }
+  static constexpr size_t kExaminers = 8;
+  static constexpr size_t kLotFiles = 1024;
+
+  struct Candidate {
+    enum class Verdict : uint8_t { other, earlier_result, to_do, result_exists };
+
+    FileJob job;  ///< Until it is examined, the output is only the folder.
+    bool named;
+    Verdict verdict = Verdict::other;
+    std::string failure;
+  };
+  using Verdict = Candidate::Verdict;
 
   /// Links to folders are not followed, as they may form a loop.
   // NOLINTNEXTLINE(misc-no-recursion): as deep as the folders
   void add_folder(const fs::path& folder, const fs::path& target) {
     std::vector<fs::directory_entry> entries(fs::directory_iterator(folder), {});
-    std::ranges::sort(entries);
+    std::ranges::sort(entries, {}, [](const auto& entry) -> auto& { return entry.path().native(); });
     for (const fs::directory_entry& entry : entries) {
       try {
         if (!entry.is_directory()) {
@@ -73,41 +89,55 @@ class Lister {
     }
   }
 
-  /// The bytes say what a file is. In a folder, others are passed over unless they are named like pictures.
   void add_file(const fs::path& input, const fs::path& folder, bool named) {
-    const bool expected = named || is_named_like_a_picture(input);
-    const bool is_leftover = input.filename().string().starts_with('.') && input.extension() == ".part";
-    std::optional<MappedFile> file;
-    if (expected || (fs::is_regular_file(input) && !is_leftover)) file.emplace(input);
-    const Bytes bytes = file ? file->bytes() : Bytes();
-    const std::optional<transcode::Kind> kind = transcode::kind_of(bytes);
-    if (!kind && expected) throw Error(Fault::unsupported, "it is neither JPEG nor JPEG 2000");
-    if (!kind) {
-      progress_.add_other();
-      return;
-    }
-    const bool bare = *kind == transcode::Kind::jpeg ? bare_jpegs_ : !starts_with_signature_box(bytes);
-    fs::path name = input.filename();
-    if (is_named_like_a_picture(name)) name.replace_extension();  // Any other may be a part of a number.
-    const fs::path output = one_file_ ? output_ : folder / (name += bare ? ".j2c" : ".jph");
-    if (!one_file_ && fs::exists(output) && fs::equivalent(input, output)) {
-      // With one folder for both, the results of an earlier run are among the inputs.
-      require(*kind == transcode::Kind::part1 && is_ht(bytes),
-              "its result would replace it; choose another folder");
-      return;
-    }
-    add({input, output, *kind, wrapping_for(output)});
+    unexamined_.push_back({{input, folder, {}, {}}, named, {}, {}});
+    if (unexamined_.size() == kLotFiles) pass_to_examiners();
   }
 
-  void add(FileJob job) {
-    const bool exists = fs::exists(fs::symlink_status(job.output));
-    require(outputs_.insert(job.output).second, "another file also becomes ", job.output);
-    require(!exists || options_.resume || options_.overwrite, job.output,
+  void pass_to_examiners() {
+    for (Candidate& candidate : examiners_.exchange(std::exchange(unexamined_, {}))) {
+      try {
+        conclude(candidate);
+      } catch (const Error& error) {
+        progress_.add_failure(candidate.job.input, error.what());
+      }
+    }
+  }
+
+  /// The bytes say what a file is. In a folder, others are passed over unless they are named like pictures.
+  Verdict examine(FileJob& job, bool named) const {
+    const fs::path input = job.input;
+    const bool expected = named || is_named_like_a_picture(input);
+    const bool is_leftover = input.filename().string().starts_with('.') && input.extension() == ".part";
+    if (!expected && (is_leftover || !fs::is_regular_file(input))) return Verdict::other;
+    const MappedFile file(input);
+    const std::optional<transcode::Kind> kind = transcode::kind_of(file.bytes());
+    if (!kind && expected) throw Error(Fault::unsupported, "it is neither JPEG nor JPEG 2000");
+    if (!kind) return Verdict::other;
+    const bool bare = *kind == transcode::Kind::jpeg ? bare_jpegs_ : !starts_with_signature_box(file.bytes());
+    const fs::path output = one_file_ ? output_ : job.output / result_name(input, bare);
+    job = {input, output, *kind, wrapping_for(output)};
+    if (!fs::exists(fs::symlink_status(output))) return Verdict::to_do;
+    if (one_file_ || !fs::exists(output) || !fs::equivalent(input, output)) return Verdict::result_exists;
+    // With one folder for both, the results of an earlier run are among the inputs.
+    require(*kind == transcode::Kind::part1 && is_ht(file.bytes()),
+            "its result would replace it; choose another folder");
+    return Verdict::earlier_result;
+  }
+
+  void conclude(Candidate& candidate) {
+    require(candidate.failure.empty(), candidate.failure);
+    if (candidate.verdict == Verdict::other) progress_.add_other();
+    if (candidate.verdict == Verdict::other || candidate.verdict == Verdict::earlier_result) return;
+    const bool exists = candidate.verdict == Verdict::result_exists;
+    const std::string& output = candidate.job.output;
+    require(outputs_.insert(output).second, "another file also becomes ", output);
+    require(!exists || options_.resume || options_.overwrite, output,
             " exists; --resume keeps it and --overwrite replaces it");
     if (exists && options_.resume) {
       progress_.add_kept();
     } else {
-      jobs_.push_back(std::move(job));
+      jobs_.push_back(std::move(candidate.job));
     }
   }
 
@@ -118,6 +148,9 @@ class Lister {
   bool one_file_;
   std::vector<FileJob> jobs_;
   std::unordered_set<std::string> outputs_;
+  std::vector<Candidate> unexamined_;
+  Crew<Candidate> examiners_{kExaminers,
+                             [this](Candidate& own) { own.verdict = examine(own.job, own.named); }};
 };
 
 }  // namespace

@@ -33,7 +33,7 @@ std::shared_ptr<Device> open_device(const Options& options) {
     return open_cuda_device(options.cuda_device);
   } catch (const Error& error) {
     if (options.backend == "cuda") throw;
-    std::cerr << "cudaj2k: running on the CPU: " << error.what() << '\n';
+    std::cerr << std::string("cudaj2k: running on the CPU: ") + error.what() + '\n';
     return open_cpu_device();
   }
 }
@@ -104,8 +104,10 @@ int run(int argc, char** argv) {
 
   try {
     if (decoding->parsed()) return decode(options);
-    if (transcoding->parsed())
-      return transcode_files(options.transcode, options.settings, open_device(options)) ? kSuccess : kFailure;
+    if (transcoding->parsed()) {
+      const auto open = [&] { return open_device(options); };
+      return transcode_files(options.transcode, options.settings, open) ? kSuccess : kFailure;
+    }
     if (encoding->parsed())
       encode_file(options.input, options.output, options.settings, open_device(options));
     if (info->parsed()) describe(MappedFile(options.input).bytes(), std::cout);

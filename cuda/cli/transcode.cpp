@@ -2,9 +2,8 @@
 
 #include <CLI/CLI.hpp>
 
-#include <future>
-
 #include "cuda/cli/atomic_file.h"
+#include "cuda/cli/crew.h"
 #include "cuda/cli/file_list.h"
 #include "cuda/device/pinned_cache.h"
 #include "cuda/mapped_file.h"
@@ -15,105 +14,126 @@ namespace {
 
 using transcode::Kind;
 
-/// The files of one kind, on their way through the transcoder and then to the disk.
+/// The files of one kind, on their way from the disk through the transcoder and back.
 class Run {
  public:
   Run(Kind kind, const encode::Settings& settings, bool overwrite, const std::shared_ptr<Device>& device,
       Progress& progress)
       : settings_(settings),
-        overwrite_(overwrite),
         progress_(progress),
         outputs_(std::make_shared<PinnedCache>(device)),
+        readers_(kReaders, read),
+        writers_(kWriters, [overwrite](File& file) { write(file, overwrite); }),
         transcoder_(device, kind) {}
 
   void add(const FileJob& job) {
-    try {
-      submit(std::make_unique<File>(job));
-    } catch (const std::exception& error) {
-      fail(job, error.what());
-    }
+    unread_.emplace_back().job = &job;
+    if (unread_.size() == kLotFiles) pass_to_readers();
   }
 
   void finish() {
+    pass_to_readers();
+    pass_to_readers();
     while (!transcoding_.empty()) receive();
-    while (!writing_.empty()) end_oldest();
+    pass_to_writers();
+    pass_to_writers();
   }
 
  private:
+  static constexpr size_t kReaders = 8;
   /// A disk takes a while to confirm each file, and can do so for many at once.
-  static constexpr size_t kMostWriting = 32;
+  static constexpr size_t kWriters = 32;
+  static constexpr size_t kLotFiles = 512;
+  static constexpr size_t kLotBytes = 128 << 20;
 
   struct File {
-    explicit File(const FileJob& own) : job(own), input(own.input) {}
-
-    const FileJob& job;
-    MappedFile input;
+    const FileJob* job = nullptr;
+    std::unique_ptr<MappedFile> input;
+    size_t input_size = 0;
     Memory output;
-    size_t output_size = 0;
-    std::future<size_t> written;
+    Bytes result;  ///< The output, or an input that stays as it is.
+    std::string failure;
   };
 
-  void submit(std::unique_ptr<File> file) {
-    const Bytes input = file->input.bytes();
+  static void read(File& file) {
+    file.input = std::make_unique<MappedFile>(file.job->input);
+    file.input_size = file.input->bytes().size();
+  }
+
+  static void write(File& file, bool overwrite) {
+    write_atomically(file.job->output, file.result, overwrite);
+    file.input.reset();
+    file.output.reset();
+  }
+
+  void pass_to_readers() {
+    for (File& file : readers_.exchange(std::exchange(unread_, {})))
+      file.failure.empty() ? submit(std::move(file)) : fail(file, file.failure);
+  }
+
+  void submit(File opened) {
+    const Bytes input = opened.input->bytes();
     const size_t samples = transcoder_.weigh(input);
     while (transcoder_.ready() || !transcoder_.has_room_for(samples)) receive();
-    transcoder_.submit({input,
-                        false,
-                        samples,
-                        file->job.wrapping,
-                        settings_,
-                        [this, &own = *file](size_t size) {
-                          own.output = outputs_->take_for_output(own.output_size = size);
-                          return own.output.get();
-                        },
-                        {}});
-    transcoding_.push_back(std::move(file));
+    File& file = transcoding_.emplace_back(std::move(opened));
+    const auto allocate = [this, &file](size_t size) {
+      file.output = outputs_->take_for_output(size);
+      file.result = {file.output.get(), size};
+      return file.output.get();
+    };
+    try {
+      transcoder_.submit({input, false, samples, file.job->wrapping, settings_, allocate, {}});
+    } catch (const std::exception& error) {
+      fail(file, error.what());
+      transcoding_.pop_back();
+    }
   }
 
   void receive() {
     const transcode::Outcome outcome = transcoder_.receive();
-    std::unique_ptr<File> file = std::move(transcoding_.front());
+    File file = std::move(transcoding_.front());
     transcoding_.pop_front();
     if (outcome.error) {
-      fail(file->job, outcome.error->what());
+      fail(file, outcome.error->what());
       return;
     }
-    if (!outcome.note.empty()) progress_.note(file->job.input, outcome.note);
+    remark_on(*file.job, outcome);
+    if (outcome.unchanged) file.result = file.input->bytes();
+    unwritten_bytes_ += file.result.size();
+    unwritten_.push_back(std::move(file));
+    if (!writers_.is_busy() || unwritten_.size() == kLotFiles || unwritten_bytes_ >= kLotBytes)
+      pass_to_writers();
+  }
+
+  void remark_on(const FileJob& job, const transcode::Outcome& outcome) {
+    if (!outcome.note.empty()) progress_.note(job.input, outcome.note);
     if (!outcome.doubt.empty())
-      progress_.add_failure(file->job.input, "it was transcoded, but may be damaged: " + outcome.doubt);
-    if (outcome.coding && file->job.wrapping == Wrapping::none)
-      progress_.note(file->job.input, "only a .jph file would say what its colours mean");
-    if (writing_.size() == kMostWriting) end_oldest();
-    const Bytes result =
-        outcome.unchanged ? file->input.bytes() : Bytes(file->output.get(), file->output_size);
-    file->written = std::async(std::launch::async, [this, result, &path = file->job.output] {
-      write_atomically(path, result, overwrite_);
-      return result.size();
-    });
-    writing_.push_back(std::move(file));
+      progress_.add_failure(job.input, "it was transcoded, but may be damaged: " + outcome.doubt);
+    if (outcome.coding && job.wrapping == Wrapping::none)
+      progress_.note(job.input, "only a .jph file would say what its colours mean");
   }
 
-  void end_oldest() {
-    File& file = *writing_.front();
-    try {
-      progress_.advance(file.input.bytes().size(), file.written.get());
-    } catch (const std::exception& error) {
-      fail(file.job, error.what());
-    }
-    writing_.pop_front();
+  void pass_to_writers() {
+    unwritten_bytes_ = 0;
+    for (const File& file : writers_.exchange(std::exchange(unwritten_, {})))
+      file.failure.empty() ? progress_.advance(file.input_size, file.result.size())
+                           : fail(file, file.failure);
   }
 
-  void fail(const FileJob& job, const char* cause) {
-    progress_.add_failure(job.input, cause);
+  void fail(const File& file, const std::string& cause) {
+    progress_.add_failure(file.job->input, cause);
     progress_.advance(0, 0);
   }
 
   const encode::Settings& settings_;
-  bool overwrite_;
   Progress& progress_;
   std::shared_ptr<PinnedCache> outputs_;
-  std::deque<std::unique_ptr<File>> transcoding_;
-  std::deque<std::unique_ptr<File>> writing_;
+  std::vector<File> unread_;
+  Crew<File> readers_;
+  std::deque<File> transcoding_;
+  std::vector<File> unwritten_;
+  size_t unwritten_bytes_ = 0;
+  Crew<File> writers_;
   transcode::Transcoder transcoder_;
 };
 
@@ -131,14 +151,17 @@ void add_transcode_options(CLI::App& command, TranscodeOptions& options) {
 }
 
 bool transcode_files(const TranscodeOptions& options, const encode::Settings& settings,
-                     const std::shared_ptr<Device>& device) {
+                     const std::function<std::shared_ptr<Device>()>& open_device) {
+  auto opening = std::async(std::launch::async, open_device);  // As long as listing many thousands of files.
   Progress progress;
   const std::vector<FileJob> jobs =
       list_files(options, settings.profile == encode::Profile::dicom_rpcl, progress);
+  const std::shared_ptr<Device> device = opening.get();
   progress.start(jobs.size());
   if (settings != encode::Settings() && std::ranges::count(jobs, Kind::part1, &FileJob::kind) != 0)
     std::cerr << "cudaj2k: coding options apply only to JPEG; JPEG 2000 keeps its own coding\n";
   for (const Kind kind : {Kind::jpeg, Kind::part1}) {
+    if (std::ranges::count(jobs, kind, &FileJob::kind) == 0) continue;
     Run run(kind, settings, options.overwrite, device, progress);
     for (const FileJob& job : jobs) {
       if (job.kind == kind) run.add(job);

@@ -22,6 +22,6 @@ void add_transcode_options(CLI::App& command, TranscodeOptions& options);
 
 /// Returns whether every file was done.
 bool transcode_files(const TranscodeOptions& options, const encode::Settings& settings,
-                     const std::shared_ptr<Device>& device);
+                     const std::function<std::shared_ptr<Device>()>& open_device);
 
 }  // namespace cudaj2k::cli
