@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "cuda/device/staging.h"
-#include "cuda/plan/mq_order.h"
 #include "kernels/kernels.h"
 
 namespace cudaj2k {
@@ -29,12 +28,20 @@ Kernel with_type(bool condition, const Body& body) {
   return condition ? body(First{}) : body(Second{});
 }
 
+/// How many blocks share a warp in the kernel that gives each a thread. With the GPU to itself, an `urgent`
+/// batch finishes sooner spread thinly over about `warps`.
+int busy_lanes(const Device& device, bool urgent, size_t blocks, size_t warps) {
+  if (!device.is_gpu()) return 1;
+  return urgent ? static_cast<int>(std::min<size_t>(blocks / warps + 1, kLanes)) : kLanes;
+}
+
 }  // namespace
 
 BatchDecoder::BatchDecoder(std::shared_ptr<Device> device, uint32_t parallel_warps,
                            std::shared_ptr<SharedScratch> scratch)
     : device_(std::move(device)),
       parallel_warps_(parallel_warps),
+      mq_(*device_, parallel_warps),
       scratch_(std::move(scratch)),
       queue_(device_->create_queue()) {}
 
@@ -103,7 +110,7 @@ void BatchDecoder::plan() {
       frames_[i].task.outcome.error = error;
     }
   }
-  order_mq_blocks(jobs_, busy_lanes(*device_, urgent_, jobs_.mq_blocks.size(), parallel_warps_));
+  mq_.plan(jobs_, urgent_);
   jobs_.cut_strips(parallel_warps_, urgent_);
   work_.fit(*device_, jobs_.work_bytes);
 }

@@ -1,5 +1,6 @@
 #include "cuda/mq_stage.h"
 
+#include "cuda/plan/mq_order.h"
 #include "kernels/kernels.h"
 
 namespace cudaj2k {
@@ -9,31 +10,28 @@ constexpr mq::Tables kTables = mq::make_tables();
 
 }  // namespace
 
-int busy_lanes(const Device& device, bool urgent, size_t blocks, size_t warps) {
-  if (!device.is_gpu()) return 1;
-  return urgent ? static_cast<int>(std::min<size_t>(blocks / warps + 1, kLanes)) : kLanes;
+void MqStage::plan(JobLists& jobs, bool urgent) const {
+  // Under load, more than a few would only take turns from other batches.
+  const uint32_t spare_warps = urgent ? parallel_warps_ * 4 / 3 : parallel_warps_ / 20;
+  order_mq_blocks(jobs, on_gpu_ ? kLanes : 1, spare_warps);
 }
 
 void MqStage::upload(const JobLists& jobs, Device& device, Queue& queue) {
   jobs_ = &jobs;
   if (jobs.mq_blocks.empty()) return;
-  on_device_ =
-      lists_.upload<DeviceJobs>(device, queue, std::span<const mq::Tables>(&kTables, 1), jobs.mq_blocks,
-                                jobs.mq_segments, jobs.mq_order, jobs.mq_warp_states);
+  on_device_ = lists_.upload<DeviceJobs>(device, queue, std::span<const mq::Tables>(&kTables, 1),
+                                         jobs.mq_blocks, jobs.mq_segments, jobs.mq_order, jobs.mq_warps);
 }
 
 void MqStage::decode_passes(const BlockMemory& memory, Queue& queue) const {
-  const auto blocks = static_cast<uint32_t>(jobs_->mq_blocks.size());
   queue.launch(mq::PassKernel{{},
                               on_device_.blocks,
                               on_device_.order,
-                              on_device_.warp_states,
+                              on_device_.warps,
                               on_device_.segments,
-                              blocks,
-                              jobs_->mq_lanes,
                               memory,
                               on_device_.tables},
-               jobs_->mq_warp_states.size());
+               jobs_->mq_warps.size());
 }
 
 void MqStage::write_samples(const BlockMemory& memory, Queue& queue) const {

@@ -10,13 +10,16 @@ namespace mq {
 struct Tables;
 }
 
-/// How many blocks share a warp in the kernels that give each a thread. With the GPU to itself, an `urgent`
-/// batch finishes sooner spread thinly over about `warps`.
-int busy_lanes(const Device& device, bool urgent, size_t blocks, size_t warps);
-
 class MqStage {
  public:
-  /// The blocks have been put in order. The jobs have to last until the samples are written.
+  MqStage(const Device& device, uint32_t parallel_warps)
+      : on_gpu_(device.is_gpu()), parallel_warps_(parallel_warps) {}
+
+  /// Shares the blocks out among warps, which takes work memory. With the GPU to itself, an `urgent` batch
+  /// finishes sooner spread thinly.
+  void plan(JobLists& jobs, bool urgent) const;
+
+  /// The jobs have to last until the samples are written.
   void upload(const JobLists& jobs, Device& device, Queue& queue);
 
   /// From the input to bit-planes in the work memory.
@@ -31,9 +34,11 @@ class MqStage {
     const MqBlockJob* blocks;
     const MqSegment* segments;
     const uint32_t* order;
-    const uint64_t* warp_states;
+    const MqWarpJob* warps;
   };
 
+  bool on_gpu_;
+  uint32_t parallel_warps_;
   const JobLists* jobs_ = nullptr;
   ListUploader lists_;
   DeviceJobs on_device_{};

@@ -100,6 +100,13 @@ struct alignas(16) MqBlockJob {
   constexpr uint32_t state_bytes() const { return group_count() * 2 * kStateSlotBytes; }
 };
 
+/// Part 1 blocks that share a warp: a run of the order that they were sorted into.
+struct alignas(16) MqWarpJob {
+  uint64_t states;  ///< Offset in the work memory of their groups' state.
+  uint32_t first;
+  uint32_t count;
+};
+
 /// The memory that a batch's block jobs refer to.
 struct BlockMemory {
   const uint8_t* input;     ///< The codestreams, readable in whole aligned words.

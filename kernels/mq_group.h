@@ -47,6 +47,8 @@ class GroupDecoder {
  private:
   static KERNEL_FN Mask lowest(Mask mask) { return mask & -mask; }
 
+  static KERNEL_FN Mask after(Mask sample) { return -sample ^ sample; }
+
   /// The shift that brings a sample's top-left neighbour to bit 0.
   static KERNEL_FN int corner_of(Mask sample) {
     const auto low = static_cast<uint32_t>(sample);
@@ -56,7 +58,7 @@ class GroupDecoder {
 
   static constexpr uint32_t kNeighbourhood = 0b000111'000111'000111;
 
-  /// See Neighbour.
+  /// See Neighbour. The right column is folded into the gap between the other two.
   static KERNEL_FN uint32_t neighbours(Mask mask, int corner) {
     const uint32_t near = static_cast<uint32_t>(mask >> corner) & kNeighbourhood;
     return (near | near >> 9) & 511;
@@ -88,7 +90,7 @@ class GroupDecoder {
     for (Mask due = next_to(window.significant) & open; due != 0; due &= open) {
       const Mask sample = lowest(due);
       const int corner = corner_of(sample);
-      open &= -sample ^ sample;
+      open &= after(sample);
       window.signs |= sample;
       if (decide(raw, significance_contexts_[neighbours(window.significant, corner)]) == 0) continue;
       make_significant(sample, corner, raw, window, own);
@@ -113,6 +115,7 @@ class GroupDecoder {
   /// D.3.4. A whole column with nothing significant near it is coded as a run.
   KERNEL_FN void clean_up(Mask inside, Significance& window, Magnitudes& own) {
     constexpr uint32_t kThreeColumns = (1 << 3 * kColumnBits) - 1;
+    constexpr uint32_t kWholeColumn = 0b1111;
     const Mask column_tops = (inside & kBottomRow) >> 3;
     for (Mask due = inside & ~(window.significant | window.signs); due != 0;) {
       Mask sample = lowest(due);
@@ -121,7 +124,7 @@ class GroupDecoder {
                        (static_cast<uint32_t>(window.significant >> corner) & kThreeColumns) == 0;
       const uint32_t context = significance_contexts_[neighbours(window.significant, corner)];
       if (decoder_.decide(run ? uint32_t{kRunContext} : context) == 0) {
-        due ^= sample * (run ? 15 : 1);
+        due ^= sample * (run ? kWholeColumn : 1);
         continue;
       }
       if (run) {
@@ -130,9 +133,9 @@ class GroupDecoder {
         corner += row;
       }
       make_significant(sample, corner, false, window, own);
-      due &= -sample ^ sample;
+      due &= after(sample);
     }
-    window.signs &= window.significant;
+    window.signs &= window.significant;  // Forgets what SigProp coded.
   }
 
   Decoder& decoder_;

@@ -135,7 +135,7 @@ class BlockDecoder {
   GroupDecoder group_decoder_;
 };
 
-/// A lane for each block, in the first `busy_lanes` of each warp.
+/// A lane for each block, in as many lanes as the warp has blocks.
 struct PassKernel : WarpKernel {
   using Shared = ContextStates;
   using Tables = mq::Tables;
@@ -143,21 +143,18 @@ struct PassKernel : WarpKernel {
   static constexpr int kMinBlocksPerProcessor = 8;
 
   const MqBlockJob* jobs;
-  const uint32_t* order;        ///< Of the jobs, with like ones together.
-  const uint64_t* warp_states;  ///< Where each warp's GroupStores start, in the work memory.
+  const uint32_t* order;  ///< Of the jobs, with like ones together.
+  const MqWarpJob* warps;
   const MqSegment* segments;
-  uint32_t job_count;
-  int busy_lanes;
   BlockMemory memory;
   const Tables* tables;
 
   KERNEL_FN void run(uint32_t warp, Shared& contexts, const Tables& near_tables) const {
+    const auto own = load<MqWarpJob>(warps + warp);
     for_lanes([&](int lane) {
-      const uint32_t index = warp * busy_lanes + lane;
-      if (lane >= busy_lanes || index >= job_count) return;
-      const auto job = load<MqBlockJob>(jobs + order[index]);
-      const GroupStore groups(memory.work + warp_states[warp] + lane * MqBlockJob::kStateSlotBytes,
-                              busy_lanes);
+      if (static_cast<uint32_t>(lane) >= own.count) return;
+      const auto job = load<MqBlockJob>(jobs + order[own.first + lane]);
+      const GroupStore groups(memory.work + own.states + lane * MqBlockJob::kStateSlotBytes, own.count);
       Decoder decoder(near_tables, contexts, lane);
       BlockDecoder block(job, groups, reinterpret_cast<Mask*>(memory.work + job.planes), decoder,
                          near_tables);

@@ -20,9 +20,8 @@ struct DeviceJobs {
 
 }  // namespace
 
-void StreamWriter::begin(const StreamJobs& jobs, bool urgent) {
+void StreamWriter::take_jobs(const StreamJobs& jobs) {
   jobs_ = &jobs;
-  urgent_ = urgent;
   queue_.enter(Phase::upload);
   const auto lists =
       lists_.upload<DeviceJobs>(device_, queue_, std::span<const EncodeTables>(&kTables, 1), jobs.blocks,
@@ -38,7 +37,7 @@ void StreamWriter::begin(const StreamJobs& jobs, bool urgent) {
   const uint64_t block_places = reserve(used, blocks * sizeof(BlockPlace));
   const uint64_t part_places = reserve(used, jobs.parts.size() * sizeof(PartPlace));
   uint8_t* state = state_.fit(device_, used);
-  queue_.clear(state, nodes);
+  cleared_bytes_ = nodes;
   memory_ = {.scratch = scratch_.fit(device_, jobs.scratch_bytes + sizeof(uint64_t)),
              .blocks = lists.blocks,
              .steps = nullptr,
@@ -54,6 +53,11 @@ void StreamWriter::begin(const StreamJobs& jobs, bool urgent) {
              .part_places = reinterpret_cast<PartPlace*>(state + part_places),
              .sizes = reinterpret_cast<uint32_t*>(sizes_.fit(device_, frames * sizeof(uint32_t))),
              .block_count = static_cast<uint32_t>(blocks)};
+}
+
+void StreamWriter::begin(bool urgent) {
+  urgent_ = urgent;
+  queue_.clear(state_.data(), cleared_bytes_);
 }
 
 std::span<const uint32_t> StreamWriter::code(std::span<const BandStep> steps) {

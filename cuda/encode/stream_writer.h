@@ -19,9 +19,11 @@ class StreamWriter {
  public:
   StreamWriter(Device& device, Queue& queue) : device_(device), queue_(queue) {}
 
-  /// Makes room for the jobs, which have to last until the delivery. The caller then has the indices put into
-  /// memory().scratch.
-  void begin(const StreamJobs& jobs, bool urgent);
+  /// Uploads the jobs and makes room for them. They have to last for as long as batches use them.
+  void take_jobs(const StreamJobs& jobs);
+
+  /// Starts a batch of those jobs. The caller then has the indices put into memory().scratch.
+  void begin(bool urgent);
 
   const EncodeMemory& memory() const { return memory_; }
 
@@ -40,6 +42,7 @@ class StreamWriter {
   bool urgent_ = false;
   const EncodeTables* tables_ = nullptr;
   EncodeMemory memory_{};
+  size_t cleared_bytes_ = 0;  ///< Of state_, for each batch.
   std::vector<uint64_t> offsets_;
   std::vector<uint8_t*> outputs_;
 

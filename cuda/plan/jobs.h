@@ -21,8 +21,7 @@ class JobLists : public StripLists {
   std::vector<MqBlockJob> mq_blocks;
   std::vector<MqSegment> mq_segments;
   std::vector<uint32_t> mq_order;
-  std::vector<uint64_t> mq_warp_states;
-  int mq_lanes = 0;
+  std::vector<MqWarpJob> mq_warps;
   std::vector<uint8_t> gathered;
   std::vector<uint16_t> cells;
   std::vector<uint16_t> palettes;

@@ -6,7 +6,8 @@
 
 namespace cudaj2k {
 
-/// Fills mq_order, longest first, and reserves each warp's state.
-void order_mq_blocks(JobLists& jobs, int lanes_per_warp);
+/// Fills mq_order, longest first, and mq_warps. About `spare_warps` more than the fewest go to spreading out
+/// the longest blocks.
+void order_mq_blocks(JobLists& jobs, uint32_t most_lanes, uint32_t spare_warps);
 
 }  // namespace cudaj2k

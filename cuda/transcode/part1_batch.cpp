@@ -3,7 +3,6 @@
 #include "cuda/codestream/box_writer.h"
 #include "cuda/codestream/limits.h"
 #include "cuda/plan/cost.h"
-#include "cuda/plan/mq_order.h"
 
 namespace cudaj2k::transcode {
 namespace {
@@ -29,7 +28,7 @@ Wrapping for_ht(Wrapping wrapping) { return wrapping == Wrapping::jp2 ? Wrapping
 
 Part1Batch::Part1Batch(std::shared_ptr<Device> device, uint32_t parallel_warps)
     : device_(std::move(device)),
-      parallel_warps_(parallel_warps),
+      mq_(*device_, parallel_warps),
       queue_(device_->create_queue()),
       writer_(*device_, *queue_) {}
 
@@ -124,7 +123,7 @@ void Part1Batch::recode(size_t task_count, bool urgent) {
   const size_t status_bytes = task_count * sizeof(uint32_t);
   std::memset(status_.fit(*device_, status_bytes), 0, status_bytes);
   if (writing_.frames.empty()) return;
-  order_mq_blocks(reading_, busy_lanes(*device_, urgent, reading_.mq_blocks.size(), parallel_warps_));
+  mq_.plan(reading_, urgent);
   queue_->enter(Phase::upload);
   mq_.upload(reading_, *device_, *queue_);
   const auto* gathered = gathered_.upload<const uint8_t*>(*device_, *queue_, reading_.gathered);
@@ -133,7 +132,8 @@ void Part1Batch::recode(size_t task_count, bool urgent) {
                      reinterpret_cast<uint32_t*>(status_.data())};
   queue_->enter(Phase::blocks);
   mq_.decode_passes(memory, *queue_);
-  writer_.begin(writing_, urgent);
+  writer_.take_jobs(writing_);
+  writer_.begin(urgent);
   memory.scratch = writer_.memory().scratch;
   queue_->enter(Phase::blocks);
   mq_.write_samples(memory, *queue_);

@@ -40,7 +40,6 @@ class Part1Batch {
   void deliver();
 
   std::shared_ptr<Device> device_;
-  uint32_t parallel_warps_;
   Header header_;
   Recoder recoder_;
   JobLists reading_;

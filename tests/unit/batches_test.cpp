@@ -2,6 +2,8 @@
 #include <deque>
 
 #include "cuda/decoder.h"
+#include "cuda/device/pinned_cache.h"
+#include "cuda/plan/mq_order.h"
 #include "tests/support/decode.h"
 #include "tests/support/edits.h"
 #include "tests/support/recipes.h"
@@ -52,6 +54,41 @@ TEST(Decoder, GivesFramesBackInOrder) {
     ASSERT_FALSE(decoder.receive().error);
     ASSERT_TRUE(agree(image_of(in_flight.front()), expected[received++ % frames.size()], 0)) << received;
     in_flight.pop_front();
+  }
+}
+
+TEST(Part1Warps, HoldEveryBlockOnceAndGiveTheLongestFewNeighbours) {
+  Dice dice(1);
+  JobLists jobs;
+  for (int i = 0; i < 3000; ++i) {
+    MqBlockJob& block = jobs.mq_blocks.emplace_back();
+    block.target.width = block.target.height = dice.between(1, 64);
+    block.passes = dice.between(1, 20);
+    block.size = i % 100 == 0 ? 5000 : dice.between(0, 200);
+  }
+  order_mq_blocks(jobs, kLanes, 30);
+  EXPECT_LE(jobs.mq_warps.size(), 3000 / kLanes + 2 * 30);
+  std::vector<int> visits(jobs.mq_blocks.size());
+  for (const MqWarpJob& warp : jobs.mq_warps) {
+    EXPECT_LE(warp.count, kLanes);
+    int long_blocks = 0;
+    for (const uint32_t block : std::span(jobs.mq_order).subspan(warp.first, warp.count)) {
+      ++visits[block];
+      long_blocks += block % 100 == 0 ? 1 : 0;
+    }
+    EXPECT_LE(long_blocks, 1);
+  }
+  EXPECT_EQ(std::ranges::count(visits, 1), visits.size());
+}
+
+TEST(PinnedCache, DropsItsOldestSizeForANewOne) {
+  constexpr size_t kBlock = 1 << 20;
+  const std::shared_ptr<Device> own = open_cpu_device();
+  own->meter()->set_budget({0, 16 * kBlock});  // An eighth is for spares.
+  const auto cache = std::make_shared<PinnedCache>(own);
+  for (const size_t size : {2 * kBlock, kBlock, kBlock}) {
+    cache->take(size).reset();
+    EXPECT_EQ(own->meter()->statistics().memory.host, size);
   }
 }
 
