@@ -18,7 +18,7 @@ static_assert(kPlaneAlignment % kLaneColumns == 0);
 
 /// The columns that a warp writes. The wavelet's outer two lanes only serve their neighbours.
 inline constexpr int kStoreStripColumns = kLanes * kLaneColumns;
-inline constexpr int kSynthesisStripColumns = (kLanes - 2) * kLaneColumns;
+inline constexpr int kMarginStripColumns = (kLanes - 2) * kLaneColumns;
 
 /// The samples [x0, x1) by [y0, y1). Jobs count from a corner near theirs that keeps parity and alignment.
 struct Area {
@@ -87,7 +87,7 @@ struct SynthesisJob {
 
 /// 16-bit codes in scratch, or a component of a raw picture.
 struct CodePlane {
-  static constexpr int kLargestStep = 4;
+  static constexpr int kLargestStep = 4;  ///< Of `field`.
 
   uint64_t origin;  ///< The offset of (0, 0), or in a raw picture its address.
   uint32_t pitch;
@@ -156,6 +156,8 @@ struct UnpackJob {
 /// How a component's DCT blocks lie in a row of MCUs: so many across and down, among so many of all
 /// components.
 struct BlockOrder {
+  bool operator==(const BlockOrder&) const = default;
+
   uint8_t across, down;
   uint8_t mcu_blocks;
 };

@@ -28,7 +28,7 @@ struct Span {
   /// For a strip whose outer two lanes only serve their neighbours.
   static KERNEL_FN Span with_margins(int strip_x0, const Area& window) {
     return {strip_x0 - kLaneColumns, std::max(strip_x0, window.x0),
-            std::min(strip_x0 + kSynthesisStripColumns, window.x1)};
+            std::min(strip_x0 + kMarginStripColumns, window.x1)};
   }
 
   KERNEL_FN Span moved(int by) const { return {x0 + by, begin + by, end + by}; }

@@ -31,7 +31,7 @@ void BatchEncoder::encode(std::span<EncodeTask* const> tasks, bool urgent) {
   urgent_ = urgent;
   run_guarded(tasks, *queue_, [&] {
     frames_.clear();
-    for (EncodeTask* task : tasks) frames_.emplace_back().task = task;
+    for (EncodeTask* task : tasks) frames_.push_back({task, task->request.coding, {}, 0});
     run();
   });
 }
@@ -40,16 +40,17 @@ void BatchEncoder::run() {
   queue_->enter(Phase::upload);
   upload_pictures();
   queue_->enter(Phase::parse);
-  plan();
+  std::exchange(plan_is_whole_, false) && can_keep_plan() ? relink() : plan();
   if (frames_.empty()) {
     queue_->finish(urgent_);
     return;
   }
-  writer_.begin(jobs_, urgent_);
+  writer_.begin(urgent_);
   analyse();
   if (std::ranges::any_of(jobs_.frames, &FrameJob::has_budget)) survey();
   while (std::ranges::any_of(frames_, [](const Frame& frame) { return frame.size == 0; })) attempt();
   deliver();
+  plan_is_whole_ = true;
 }
 
 void BatchEncoder::upload_pictures() {
@@ -58,37 +59,62 @@ void BatchEncoder::upload_pictures() {
   pictures_.upload(*device_, *queue_);
 }
 
+/// Planning thousands of tiles takes the host far longer than coding them takes the GPU.
+bool BatchEncoder::can_keep_plan() const {
+  if (frames_.size() != planned_.size() || urgent_ != planned_urgent_) return false;
+  for (size_t i = 0; i < frames_.size(); ++i) {
+    if (frames_[i].coding != planned_[i].coding || !plans_alike(pictures_[i], planned_[i].picture))
+      return false;
+  }
+  return true;
+}
+
+void BatchEncoder::relink() {
+  for (const PictureLink& link : jobs_.links)
+    jobs_.address_at(link) +=
+        pictures_[link.frame][link.plane].address - planned_[link.frame].picture[link.plane].address;
+  for (size_t i = 0; i < planned_.size(); ++i) planned_[i].picture = pictures_[i];
+}
+
 /// Leaves out the frames that cannot be encoded.
 void BatchEncoder::plan() {
   jobs_.clear();
+  planned_.clear();
+  planned_urgent_ = urgent_;
   for (size_t i = 0; i < frames_.size(); ++i) {
-    Frame& frame = frames_[i];
+    const Coding& coding = *frames_[i].coding;
     try {
-      frame.coding = frame.task->request.coding;
-      frame.empty_size = planner_.lay_out(*frame.coding);
-      check_budget(frame.coding->settings().max_bytes, frame.empty_size);
-      planner_.plan(*frame.coding, pictures_[i], jobs_);
+      const size_t empty_size = planner_.lay_out(coding);
+      check_budget(coding.settings().max_bytes, empty_size);
+      planner_.plan(coding, pictures_[i], jobs_);
+      planned_.push_back({frames_[i].coding, pictures_[i], empty_size});
     } catch (const Error& error) {
-      frame.task->outcome.error = error;
+      frames_[i].task->outcome.error = error;
     }
   }
   std::erase_if(frames_, [](const Frame& frame) { return frame.task->outcome.error.has_value(); });
+  if (frames_.empty()) return;
   // Under load other batches fill the device, and taller strips read fewer rows twice.
   strips_.cut(jobs_.staged, urgent_ ? parallel_warps_ : parallel_warps_ / 6 + 1, urgent_);
+  writer_.take_jobs(jobs_);
+  lasting_ = lasting_lists_.upload<LastingJobs>(*device_, *queue_, jobs_.later_levels, strips_.strips);
 }
 
 void BatchEncoder::analyse() {
-  struct DeviceJobs {
+  struct LinkedJobs {
     const UnpackJob* unpackings;
-    const AnalysisJob* analyses;
-    const Strip* strips;
+    const AnalysisJob* first_levels;
   };
-  const auto jobs =
-      lists_.upload<DeviceJobs>(*device_, *queue_, jobs_.unpackings, jobs_.analyses, strips_.strips);
+  queue_->enter(Phase::upload);
+  const auto jobs = linked_lists_.upload<LinkedJobs>(*device_, *queue_, jobs_.unpackings, jobs_.first_levels);
   uint8_t* scratch = writer_.memory().scratch;
   queue_->enter(Phase::wavelet);
   for (const auto& [stage, first_strip, strip_count] : strips_.launches) {
-    const AnalysisArguments arguments{{}, jobs.analyses, jobs.strips + first_strip, scratch};
+    const AnalysisArguments arguments{
+        {},
+        stage.kind == Stage::Kind::from_plane ? lasting_.later_levels : jobs.first_levels,
+        lasting_.strips + first_strip,
+        scratch};
     queue_->launch(stage.kind == Stage::Kind::unpack
                        ? UnpackKernel{{}, jobs.unpackings, arguments.strips, scratch}
                    : stage.reversible ? analysis_kernel<ForwardReversible>(stage, arguments)
@@ -107,10 +133,9 @@ void BatchEncoder::survey() {
   queue_->download(host_curves_.fit(*device_, bytes), curves, bytes, bytes, 1);
   queue_->finish(urgent_);
   const auto* curve = reinterpret_cast<const SizeCurve*>(host_curves_.data());
-  for (Frame& frame : frames_) {
-    if (frame.coding->settings().max_bytes != 0)
-      frame.budget.emplace(*frame.coding, frame.empty_size, *curve);
-    ++curve;
+  for (size_t i = 0; i < frames_.size(); ++i) {
+    if (frames_[i].coding->settings().max_bytes != 0)
+      frames_[i].budget.emplace(*frames_[i].coding, planned_[i].empty_size, curve[i]);
   }
 }
 

@@ -26,13 +26,27 @@ class BatchEncoder {
   struct Frame {
     EncodeTask* task;
     std::shared_ptr<const Coding> coding;  ///< Of the last attempt.
-    size_t empty_size = 0;
     std::optional<BudgetSearch> budget;
     size_t size = 0;  ///< Of its output on the device; 0 until an attempt will do.
   };
 
+  /// What a frame's jobs were made for.
+  struct Planned {
+    std::shared_ptr<const Coding> coding;
+    DevicePicture picture;
+    size_t empty_size;
+  };
+
+  /// The lists that do not depend on where the pictures are.
+  struct LastingJobs {
+    const AnalysisJob* later_levels;
+    const Strip* strips;
+  };
+
   void run();
   void upload_pictures();
+  bool can_keep_plan() const;
+  void relink();
   void plan();
   void analyse();
   void survey();
@@ -44,13 +58,18 @@ class BatchEncoder {
   bool urgent_ = false;
   std::vector<Frame> frames_;
   Planner planner_;
+  std::vector<Planned> planned_;
+  bool plan_is_whole_ = false;
+  bool planned_urgent_ = false;
   Jobs jobs_;
+  LastingJobs lasting_{};
   StripLists strips_;
   std::vector<BandStep> steps_;
   std::vector<Delivery> deliveries_;
 
   PictureUploader pictures_;
-  ListUploader lists_;
+  ListUploader lasting_lists_;
+  ListUploader linked_lists_;
   Buffer curves_{Space::device};
   Buffer host_curves_{Space::pinned};
   std::unique_ptr<Queue> queue_;

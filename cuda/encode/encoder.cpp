@@ -1,5 +1,7 @@
 #include "cuda/encode/encoder.h"
 
+#include "cuda/codestream/totals.h"
+
 namespace cudaj2k::encode {
 namespace {
 
@@ -21,6 +23,11 @@ Encoder::Encoder(const std::shared_ptr<Device>& device)
     : Scheduler(*device, device->capacity(), batch_encoders(device)) {}
 
 size_t Encoder::prepare(const Coding& coding, Footprint picture) {
+  // Tiny blocks or precincts can take more memory to plan than the budget has.
+  LayoutTotals totals;
+  totals.add(coding.canvas(), coding.canvas().all_tiles(), coding.parameters());
+  reserve({.host = totals.blocks * sizeof(BlockJob) +
+                   totals.precincts * (sizeof(Precinct) + sizeof(PrecinctJob))});
   Planner planner;
   Jobs jobs;
   planner.lay_out(coding);

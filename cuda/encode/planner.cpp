@@ -29,6 +29,8 @@ CodePlace plan_source(const Coding& coding, int c, const DevicePicture& picture,
   const CodePlace place{copy.offset, copy.pitch(), bytes, true};
   jobs.staged.push_back(
       {{Stage::Kind::unpack}, static_cast<uint32_t>(jobs.unpackings.size()), as_area(area)});
+  jobs.links.push_back({static_cast<uint32_t>(jobs.unpackings.size()), jobs.frame(),
+                        static_cast<uint8_t>(component.plane), PictureLink::kUnpacking});
   jobs.unpackings.push_back(
       {as_area(area), plane.address, plane.pitch, field, (1U << component.field_bits) - 1, place});
   return place;
@@ -61,6 +63,7 @@ class WaveletPlanner {
                                r == 0 ? Planes::padded(area(r)) : Planes::for_bands_of(area(r)), 4, count_));
       const Planes high =
           r == 0 ? low : Planes::reserve(jobs_.scratch_bytes, low.area, is_wide(r) ? 4 : 2, 3 * count_);
+      if (r > 1) spent_ = {low.offset, low.offset + count_ * low.plane_bytes()};
       if (r == top_) add_first_level(sources, low, high);
       for (int m = 0; m < count_; ++m) {
         if (r != top_) add_later_level(r, m, above, low, high);
@@ -106,6 +109,7 @@ class WaveletPlanner {
     job.peak = (1U << coding_.canvas().components[first_].depth) - 1;
     if (coding_.format().in_blocks) {
       read_blocks(job, area(top_), sources.picture[first_]);
+      link(first_, 0);
       add({Stage::Kind::from_blocks, 0, parameters(0).coding.reversible}, job);
       return;
     }
@@ -113,6 +117,7 @@ class WaveletPlanner {
     for (int m = 0; m < count_; ++m) {
       CodePlace& source = job.sources[m] = sources.codes[first_ + m];
       source.origin += corner.y * source.pitch + corner.x * source.sample_bytes;
+      if (!source.in_scratch) link(coding_.format().components[first_ + m].plane, m);
     }
     add({Stage::Kind::from_pixels, 0, parameters(0).coding.reversible, job.sources[0].sample_bytes == 2,
          count_ == 3},
@@ -128,9 +133,20 @@ class WaveletPlanner {
         job);
   }
 
+  /// For the first level that is about to be added.
+  void link(int plane, int source) {
+    jobs_.links.push_back({static_cast<uint32_t>(jobs_.first_levels.size()), jobs_.frame(),
+                           static_cast<uint8_t>(plane), static_cast<uint8_t>(source)});
+  }
+
   void add(Stage stage, const AnalysisJob& job) {
-    jobs_.staged.push_back({stage, static_cast<uint32_t>(jobs_.analyses.size()), job.area});
-    jobs_.analyses.push_back(job);
+    auto& list = stage.kind == Stage::Kind::from_plane ? jobs_.later_levels : jobs_.first_levels;
+    jobs_.staged.push_back({stage, static_cast<uint32_t>(list.size()), job.area});
+    list.push_back(job);
+  }
+
+  uint64_t reserve_room(uint32_t bytes) {
+    return reserve(spent_.start + bytes <= spent_.end ? spent_.start : jobs_.scratch_bytes, bytes);
   }
 
   void add_blocks(int member, int resolution, int band_index, const Planes& planes, int plane) {
@@ -155,7 +171,7 @@ class WaveletPlanner {
         job.coefficients = planes.at(plane, block.x0, block.y0);
         job.width = static_cast<uint16_t>(block.width());
         job.height = static_cast<uint16_t>(block.height());
-        job.room = reserve(jobs_.scratch_bytes, layered ? job.refinement_end() : job.cleanup_end());
+        job.room = reserve_room(layered ? job.refinement_end() : job.cleanup_end());
         jobs_.blocks[index++] = job;
       }
     }
@@ -168,6 +184,12 @@ class WaveletPlanner {
   uint32_t first_block_;
   Jobs& jobs_;
   int top_;
+  /// Of an LL plane. The wavelet is done with it before any block is coded, so blocks can have it as their
+  /// room.
+  struct {
+    uint64_t start = 0;
+    uint64_t end = 0;
+  } spent_;
 };
 
 }  // namespace
@@ -175,9 +197,18 @@ class WaveletPlanner {
 void Jobs::clear() {
   clear_streams();
   unpackings.clear();
-  analyses.clear();
+  first_levels.clear();
+  later_levels.clear();
   staged.clear();
+  links.clear();
   band_count = 0;
+}
+
+bool plans_alike(const DevicePicture& one, const DevicePicture& other) {
+  return std::ranges::equal(one, other, [](const DevicePlane& a, const DevicePlane& b) {
+    return a.pitch == b.pitch && a.blocks == b.blocks &&
+           (a.address - b.address) % (kLaneColumns * sizeof(uint16_t)) == 0;
+  });
 }
 
 AnalysisJob analysis_job(const Rect& area, bool flat, int member, const Planes& low, const Planes& high) {
@@ -227,10 +258,10 @@ size_t Planner::lay_out(const Coding& coding) {
 
 void Planner::plan(const Coding& coding, const DevicePicture& picture, Jobs& jobs) const {
   const int components = static_cast<int>(coding.canvas().components.size());
+  jobs.begin_frame(packet_options(coding), coding.settings().max_bytes != 0);
   Sources sources{picture, {}};
   for (int c = 0; c < components && !coding.format().in_blocks; ++c)
     sources.codes.push_back(plan_source(coding, c, picture, jobs));
-  jobs.begin_frame(packet_options(coding), coding.settings().max_bytes != 0);
   for (size_t tile = 0; tile < layouts_.size(); ++tile) {
     const uint32_t first_block = jobs.add_tile(layouts_[tile], tile, packet_options(coding));
     for (int c = 0, count = 0; c < components; c += count) {

@@ -8,14 +8,34 @@
 
 namespace cudaj2k::encode {
 
+/// Where a job has an address in a picture's plane.
+struct PictureLink {
+  static constexpr uint8_t kUnpacking = 255;
+
+  uint32_t job;
+  uint16_t frame;
+  uint8_t plane;
+  uint8_t source;  ///< Among those of a first level, or kUnpacking.
+};
+
 struct Jobs : StreamJobs {
   std::vector<UnpackJob> unpackings;
-  std::vector<AnalysisJob> analyses;
+  std::vector<AnalysisJob> first_levels;
+  std::vector<AnalysisJob> later_levels;
   std::vector<StagedJob> staged;
+  std::vector<PictureLink> links;
   uint32_t band_count = 0;
+
+  uintptr_t& address_at(const PictureLink& link) {
+    return link.source == PictureLink::kUnpacking ? unpackings[link.job].source
+                                                  : first_levels[link.job].sources[link.source].origin;
+  }
 
   void clear();
 };
+
+/// Whether the jobs for one picture would differ from those for another in nothing but their links.
+bool plans_alike(const DevicePicture& one, const DevicePicture& other);
 
 /// A level's job with its area and its destinations: for the planes' `member`, and those after it.
 AnalysisJob analysis_job(const Rect& area, bool flat, int member, const Planes& low, const Planes& high);

@@ -38,8 +38,8 @@ void FirstLevel::plan(const SourceFormat& format, size_t component, const Device
   std::ranges::transform(filter_gains(area), job.gains[0].begin(), [](float gain) { return 1 / gain; });
   encode::read_blocks(job, area, blocks);
   jobs_.staged.push_back(
-      {{Stage::Kind::from_blocks}, static_cast<uint32_t>(jobs_.analyses.size()), job.area});
-  jobs_.analyses.push_back(job);
+      {{Stage::Kind::from_blocks}, static_cast<uint32_t>(jobs_.first_levels.size()), job.area});
+  jobs_.first_levels.push_back(job);
 }
 
 Memory FirstLevel::analyse(std::span<const BlockPicture> pictures, bool reversible, bool on_device,
@@ -57,7 +57,7 @@ Memory FirstLevel::analyse(std::span<const BlockPicture> pictures, bool reversib
   Memory copy = on_device || !device_->is_gpu() ? Memory() : device_->allocate(Space::pinned, bytes);
 
   const auto [jobs, strips] = lists_.upload<std::pair<const encode::AnalysisJob*, const Strip*>>(
-      *device_, *queue_, jobs_.analyses, strips_.strips);
+      *device_, *queue_, jobs_.first_levels, strips_.strips);
   const encode::AnalysisArguments arguments{{}, jobs, strips, bands.get()};
   queue_->clear(bands.get(), bytes);
   queue_->launch(reversible ? Kernel(DctAnalysisKernel<encode::ForwardReversible>{arguments})

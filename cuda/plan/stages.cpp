@@ -16,8 +16,7 @@ int first_column(const Area& area) { return area.x0 / kPlaneAlignment * kPlaneAl
 
 int strip_columns(Stage::Kind kind) {
   if (kind == Stage::Kind::resample) return ResampleJob::kStripColumns;
-  return kind == Stage::Kind::store || kind == Stage::Kind::unpack ? kStoreStripColumns
-                                                                   : kSynthesisStripColumns;
+  return kind == Stage::Kind::store || kind == Stage::Kind::unpack ? kStoreStripColumns : kMarginStripColumns;
 }
 
 /// Strips meet at even rows.

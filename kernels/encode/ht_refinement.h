@@ -25,10 +25,10 @@ struct SquareKernel : WarpKernel {
     const auto job = load<BlockJob>(memory.blocks + warp);
     const uint32_t scale = memory.steps[job.band].scale;
     if (!memory.refines(job)) return;
-    const uint32_t columns = (job.width + 3) / 4;
+    const uint32_t columns = job.square_columns();
     Lanes<float> energies{};
     for_lanes([&](int lane) {
-      for (uint32_t square = lane; square < columns * ((job.height + 3) / 4); square += kLanes) {
+      for (uint32_t square = lane; square < columns * job.square_rows(); square += kLanes) {
         const uint32_t x = square % columns * 4;
         const uint32_t y = square / columns * 4;
         const SquareBits bits = job.wide ? read<int32_t>(job, scale, x, y, energies[lane])
@@ -103,7 +103,7 @@ class RefinementEncoder {
 
  private:
   KERNEL_FN SquareBits bits_of(uint32_t column, uint32_t row) const {
-    return load<SquareBits>(room_ + (row * ((job_.width + 3) / 4) + column) * sizeof(SquareBits));
+    return load<SquareBits>(room_ + (row * job_.square_columns() + column) * sizeof(SquareBits));
   }
 
   /// Writes the bits of the samples in `mask`, in scan order.

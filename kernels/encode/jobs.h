@@ -30,8 +30,8 @@ struct AnalysisJob {
 struct BandStep {
   static constexpr uint32_t kUnit = 1U << 31;
 
-  uint32_t scale;  ///< The stored step over the coded one, even and at most kUnit. With 0, the blocks stay as
-                   ///< they were coded.
+  /// The stored step over the coded one, even and at most kUnit. With 0, the blocks stay as they were coded.
+  uint32_t scale;
   uint32_t magnitude_bits;  ///< Mb
   float weight;             ///< The distortion that an error of one index makes.
 };
@@ -47,24 +47,29 @@ struct alignas(16) BlockJob {
   uint16_t band;      ///< Selects its BandStep.
   uint8_t most_bits;  ///< That any step leaves its magnitudes.
   bool wide;          ///< Stored indices take 32 bits.
-  int8_t spare_bits;  ///< With a budget: by how many octaves the stored step is finer than the finest that is
-                      ///< coded.
+  /// With a budget: by how many octaves the stored step is finer than the finest that is coded.
+  int8_t spare_bits;
 
   uint8_t passes : 2;  ///< If not 0, the last bit-plane has to end after just so many: 1, 2 or 3.
   uint8_t causal : 1;
 
   constexpr uint32_t quad_columns() const { return (width + 1U) / 2; }
   constexpr uint32_t quad_rows() const { return (height + 1U) / 2; }
+  constexpr uint32_t square_columns() const { return (width + 3U) / 4; }
+  constexpr uint32_t square_rows() const { return (height + 3U) / 4; }
+
+  /// One for each quad, and in the first row more for the offsets.
+  constexpr uint32_t most_symbols() const { return quad_columns() * (quad_rows() + 1); }
 
   // The room holds, in this order: MEL's symbols; MagSgn and then MEL; VLC, from its end backward;
   // and with layers SigProp, and MagRef from its end backward.
-  constexpr uint32_t most_symbols() const { return quad_columns() * (quad_rows() + 1); }
   constexpr uint32_t prefix_start() const { return (most_symbols() + 31) / 32 * 4; }
   constexpr uint32_t cleanup_end() const {
-    const uint32_t square_masks =
-        (width + 3U) / 4 * ((height + 3U) / 4) * 8;  // They borrow this room beforehand.
-    return std::max(prefix_start() + stuffed(width * height * (most_bits + 1U) + (2 + 15) * most_symbols()),
-                    square_masks);
+    const uint32_t mag_sgn = width * height * (most_bits + 1U);
+    const uint32_t mel_and_vlc = (2 + 15) * most_symbols();  // The most bits of each for a quad.
+    // The refinement's masks borrow this room beforehand.
+    const uint32_t square_masks = square_columns() * square_rows() * 8;
+    return std::max(prefix_start() + stuffed(mag_sgn + mel_and_vlc), square_masks);
   }
   constexpr uint32_t refinement_end() const { return cleanup_end() + stuffed(2U * width * height); }
 

@@ -24,8 +24,8 @@ struct Tally {
 
 /// A warp for each block.
 struct SurveyKernel : WarpKernel {
-  using Shared =
-      std::array<std::array<uint32_t, kLanes>, kLargestExponent + 1>;  ///< By length, then by lane.
+  /// By length, then by lane.
+  using Shared = std::array<std::array<uint32_t, kLanes>, kLargestExponent + 1>;
   static constexpr int kWarpsPerBlock = 1;
   static constexpr int kMinBlocksPerProcessor = 32;
 
@@ -48,12 +48,13 @@ struct SurveyKernel : WarpKernel {
     for_lanes([&](int lane) {
       const int length = octave_of(lane) + job.spare_bits + 1;
       for (int i = 0; i < kLanes && length > 0 && length <= kLargestExponent; ++i)
-        tallies[lane].add(histograms[length][(lane + i) % kLanes]);
+        tallies[lane].add(histograms[length][(lane + i) % kLanes]);  // Each lane in a bank of its own.
     });
     add_to_curve(job, tallies, curves[job.frame]);
   }
 
  private:
+  /// Reversed, so that a prefix sum runs from the top.
   static KERNEL_FN int octave_of(int lane) { return kLanes - 1 - lane; }
 
   template <class Reader>
@@ -95,6 +96,7 @@ struct SurveyKernel : WarpKernel {
     const Lanes<uint32_t> samples = from_the_top([&](int lane) { return tallies[lane].samples; });
     const Lanes<uint32_t> quads = from_the_top([&](int lane) { return tallies[lane].quads; });
     const Lanes<uint32_t> excess = from_the_top([&](int lane) { return tallies[lane].excess; });
+    // A sample has a bit for each octave at which it is significant.
     const Lanes<uint32_t> magnitude_bits = from_the_top([&](int lane) { return samples[lane]; });
     for_lanes([&](int lane) {
       if (samples[lane] == 0) return;

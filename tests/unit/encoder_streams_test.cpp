@@ -179,6 +179,43 @@ TEST(Encodings, InOneBatchAreAsAloneAndABadOneFailsAlone) {
   }
 }
 
+/// Moves a request's planes to where kernels read them in place, `skew` bytes off their alignment.
+void move_to_device(encode::Request& request, size_t skew, std::vector<Memory>& memory) {
+  for (SourcePlane& plane : request.picture.planes) {
+    if (plane.bytes.empty()) continue;
+    uint8_t* place =
+        memory.emplace_back(device()->allocate(Space::pinned, plane.bytes.size() + 256)).get() + skew;
+    std::ranges::copy(plane.bytes, place);
+    plane = {{place, plane.bytes.size()}, plane.pitch, false, true};
+  }
+}
+
+TEST(Encodings, OfOneCodingAreAsAloneWhereverTheirPicturesLie) {
+  encode::BatchEncoder encoder(device(), device()->capacity().parallel_warps);
+  std::vector<Memory> memory;
+  for (uint32_t seed = 0; seed < 8; ++seed) {
+    Dice dice(seed);
+    auto [recipe, settings] = random_case(dice);
+    if (seed % 2 == 0) recipe.size.x = 64;  // Whose rows need no unpacking.
+    const auto coding = EncodeJob(recipe, settings).request().coding;
+    for (const size_t skew : {0, 16, 0, 2, 18}) {
+      std::deque<EncodeJob> jobs;
+      std::array<Data, 2> alone;
+      std::array<encode::EncodeTask, 2> tasks;
+      for (size_t i = 0; i < tasks.size(); ++i) {
+        ++recipe.seed;
+        alone[i] = encode_ours(recipe, settings).bytes;
+        tasks[i].request = jobs.emplace_back(recipe, settings).request();
+        tasks[i].request.coding = coding;
+        move_to_device(tasks[i].request, skew, memory);
+      }
+      encoder.encode(std::array{&tasks.front(), &tasks.back()}, false);
+      for (size_t i = 0; i < tasks.size(); ++i)
+        EXPECT_TRUE(jobs[i].stream.bytes == alone[i]) << seed << ' ' << skew;
+    }
+  }
+}
+
 TEST(Profiles, WriteWhatTheyRequire) {
   Header header;
   const Data imf =
