@@ -47,9 +47,11 @@ inline Fitting fit_demand(const Demand& demand, const Capacity& capacity, const 
     if (all.device - demand.beside_frames.device <= std::min(demand.most_useful, capacity.memory) &&
         meter.placed(all).fits_in(plannable(meter)))
       return fitting;
-    // Workers overlap the host's work with the device's, so they go last.
-    if (batch > 1) {
+    // Workers overlap the host's work with the device's, so batches shrink first. But batches of two are
+    // worth a quarter of the workers.
+    if (batch > 2 || (batch == 2 && 4 * (workers - 1) < 3 * demand.workers)) {
       --batch;
+      workers = demand.workers;
     } else {
       --workers;
     }
