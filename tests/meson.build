@@ -74,6 +74,7 @@ foreach backend : have_cuda ? ['cpu', 'cuda'] : ['cpu']
         'CUDAJ2K_EXAMPLE': example.full_path(),
         'CUDAJ2K_PLUGIN': plugin.full_path(),
         'CUDAJ2K_SOURCE': meson.project_source_root(),
+        'GLIBC_TUNABLES': 'glibc.malloc.tcache_count=0',  # What a thread caches would count as leaked.
         'GST_PLUGIN_PATH': '',
         'GST_REGISTRY': meson.current_build_dir() / 'registry.bin',
         'LSAN_OPTIONS': 'print_suppressions=0:suppressions=' + meson.current_source_dir() / 'leaks.supp',

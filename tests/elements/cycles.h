@@ -15,7 +15,8 @@ inline int share_of(int count) {
   return count * (chosen != nullptr ? std::stoi(chosen) : usual) / 100;
 }
 
-/// What the process holds. Under the sanitizers, LeakSanitizer judges the heap instead.
+/// What the process holds, provided that malloc's caches are off, as `meson test` has them. Under the
+/// sanitizers, LeakSanitizer judges the heap instead.
 struct Holdings {
   static int64_t entries(const char* folder) { return std::distance(fs::directory_iterator(folder), {}); }
 
