@@ -36,6 +36,11 @@ ENCODINGS = {"uhd-ht-lossless": (92, 0), "hd-ht-422": (92,), "tile-ht": (92,)}
 FORMATS = ["NV12", "P010_10LE", "I420", "Y444_16LE", "GBR_16LE", "RGBP", "RGB", "BGRA", "RGB10A2_LE", "VUYA", "UYVY"]
 
 
+def ceilings(workloads: list[Workload]) -> None:
+    heading("Plain copies, GB/s", "Within the GPU, read and written", "To the GPU", "From the GPU")
+    row(*(rate / 1e9 for rate in json.loads(output_of(workloads[0].programs / "bench-copy")).values()))
+
+
 def beside_the_peer(workloads: list[Workload]) -> None:
     heading(
         "Frames per second, into CUDA memory",
@@ -222,6 +227,7 @@ def on_the_cpu(workloads: list[Workload]) -> None:
 
 
 PARTS = {
+    "copies": ceilings,
     "peer": beside_the_peer,
     "parts": parts_of_pictures,
     "formats": formats,

@@ -18,7 +18,7 @@ TENSORS = {
 
 
 def from_video(uhd: Workload) -> None:
-    copy = json.loads(output_of(uhd.programs / "bench-copy"))["bytes_a_second"]
+    copy = json.loads(output_of(uhd.programs / "bench-copy"))["within"]
     heading(f"UHD video to tensors: frames per second, and the share of {copy / 1e9:,.0f} GB/s", "Video", *TENSORS)
     for name, read in VIDEO.items():
         cells = []

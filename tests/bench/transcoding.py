@@ -88,7 +88,7 @@ def with_the_command(workloads: list[Workload]) -> None:
         *("File", "Count", "cudaj2k", "cp and sync of the results", "Seconds for one file"),
     )
     tools = workloads[0]
-    for name, count in (("tile.jpg", 30_000), ("uhd.jpg", 600), ("dci-2k.j2c", 2_000)):
+    for name, count in (("tile.jpg", 100_000), ("uhd.jpg", 2_000), ("dci-2k.j2c", 4_000)):
         file = tools.file.with_name(name)
         ours, disk = time_folder(file, count, tools.scratch)
         row(name, str(count), count / ours, count / disk, f"{time_folder(file, 1, tools.scratch)[0]:.2f}")
