@@ -18,22 +18,23 @@ class Crew {
   Crew(size_t threads, std::function<void(Item&)> work) : work_(std::move(work)), pool_(threads) {}
 
   bool is_busy() const {
-    return running_.valid() && running_.wait_for(std::chrono::seconds(0)) != std::future_status::ready;
+    return running_.valid() && running_.wait_for(std::chrono::seconds(0)) == std::future_status::timeout;
   }
 
   /// Waits for the last lot, which it returns, and starts on the next.
   Lot exchange(Lot next) {
-    Lot done = running_.valid() ? running_.get() : Lot();
-    if (!next.empty()) running_ = std::async(std::launch::async, &Crew::run, this, std::move(next));
-    return done;
+    if (running_.valid()) running_.get();
+    std::swap(lot_, next);
+    // With no thread to be had, the work is done by the next call.
+    if (!lot_.empty()) running_ = std::async(std::launch::async | std::launch::deferred, &Crew::run, this);
+    return next;
   }
 
  private:
-  Lot run(Lot lot) {
-    pool_.run(static_cast<uint32_t>(lot.size()), [&](uint32_t first, uint32_t end) {
-      for (uint32_t i = first; i < end; ++i) attempt(lot[i]);
+  void run() {
+    pool_.run(static_cast<uint32_t>(lot_.size()), [&](uint32_t first, uint32_t end) {
+      for (uint32_t i = first; i < end; ++i) attempt(lot_[i]);
     });
-    return lot;
   }
 
   void attempt(Item& item) const try { work_(item); } catch (const std::exception& error) {
@@ -42,7 +43,8 @@ class Crew {
 
   std::function<void(Item&)> work_;
   ThreadPool pool_;
-  std::future<Lot> running_;
+  Lot lot_;
+  std::future<void> running_;
 };
 
 }  // namespace cudaj2k::cli

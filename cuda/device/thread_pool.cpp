@@ -3,6 +3,7 @@
 #include <sched.h>
 
 #include <algorithm>
+#include <system_error>
 
 namespace cudaj2k {
 
@@ -12,9 +13,11 @@ size_t usable_cores() {
                                                           : std::max(std::thread::hardware_concurrency(), 1U);
 }
 
-ThreadPool::ThreadPool(size_t cores) {
-  for (size_t i = 1; i < cores; ++i)
+void ThreadPool::hire(size_t count) try {
+  while (threads_.size() + 1 < std::min(cores_, count))
     threads_.emplace_back([this](const std::stop_token& stop) { help(stop); });
+} catch (const std::system_error&) {
+  cores_ = threads_.size() + 1;  // The system allows no more.
 }
 
 void ThreadPool::Loop::work() {
@@ -24,8 +27,9 @@ void ThreadPool::Loop::work() {
 
 void ThreadPool::run(uint32_t count, const Body& body) {
   constexpr size_t kPiecesPerCore = 16;
-  Loop loop{body, count, static_cast<uint32_t>(count / (kPiecesPerCore * (threads_.size() + 1)) + 1)};
   std::unique_lock lock(mutex_);
+  hire(count);
+  Loop loop{body, count, static_cast<uint32_t>(count / (kPiecesPerCore * cores_) + 1)};
   loops_.push_back(&loop);
   lock.unlock();
   if (count > 1) loop_added_.notify_one();

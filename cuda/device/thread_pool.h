@@ -18,8 +18,8 @@ class ThreadPool {
   /// Runs the items [first, end). It must not throw.
   using Body = std::function<void(uint32_t first, uint32_t end)>;
 
-  /// `cores` counts the calling thread, which works too.
-  explicit ThreadPool(size_t cores);
+  /// `cores` counts the calling thread, which works too. The others start when there is work for them.
+  explicit ThreadPool(size_t cores) : cores_(cores) {}
 
   /// Returns when every item has run. Several threads may call it at once.
   void run(uint32_t count, const Body& body);
@@ -35,8 +35,10 @@ class ThreadPool {
     void work();
   };
 
+  void hire(size_t count);
   void help(const std::stop_token& stop);
 
+  size_t cores_;
   std::mutex mutex_;
   std::condition_variable_any loop_added_;
   std::condition_variable helper_left_;
