@@ -32,18 +32,41 @@ inline bool one_colour_has_changed(const Canvas& before, const Canvas& now) {
   return changed == 1;
 }
 
+/// Encoders give a frame of one tile that tile's size, so a real change would have changed both.
+inline bool has_left_its_tile(const Canvas& before, const Canvas& now) {
+  return before.first_tile == before.image && now.first_tile == before.first_tile &&
+         now.image != before.image;
+}
+
 template <class Format>
 class FormatGuard {
  public:
-  /// For each frame: why its format is not believed, or nothing. A stream is steady at its start, and once
-  /// two frames in a row have one format. Another then has to be borne out by the packets, or by the frame
-  /// before.
-  std::string objection(const Format& claimed, Header& header, Bytes frame) {
+  /// For each frame of an element that passes them on either way: whether to keep the old caps for it.
+  bool doubts(const Format& claimed, Header& header, Bytes frame) {
+    return is_news(claimed, header) &&
+           (has_left_its_tile(steady_canvas_, header.canvas) || !objection(header, frame).empty());
+  }
+
+  /// For each frame of one that would drop it. Throws why its format is not believed.
+  void check(const Format& claimed, Header& header, Bytes frame) {
+    if (!is_news(claimed, header)) return;
+    if (const std::string doubt = objection(header, frame); !doubt.empty())
+      throw Error(Fault::damaged, "it claims to be ", to_string(claimed), ", unlike the frames before, but ",
+                  doubt);
+  }
+
+ private:
+  /// A stream is steady at its start, and once two frames in a row have one format. Another then has to be
+  /// borne out by the packets, or by the frame before.
+  bool is_news(const Format& claimed, const Header& header) {
     if (std::exchange(last_, claimed).value_or(claimed) == claimed && steady_ != claimed) {
       steady_ = claimed;
       steady_canvas_ = header.canvas;
     }
-    if (!steady_ || steady_ == claimed) return {};
+    return steady_ && steady_ != claimed;
+  }
+
+  std::string objection(Header& header, Bytes frame) {
     if (one_colour_has_changed(steady_canvas_, header.canvas))
       return "only one of its colours has another depth or sign";
     std::string doubt = doubt_about(header, frame);
@@ -51,14 +74,6 @@ class FormatGuard {
     return doubt;
   }
 
-  /// Throws the objection.
-  void check(const Format& claimed, Header& header, Bytes frame) {
-    if (const std::string doubt = objection(claimed, header, frame); !doubt.empty())
-      throw Error(Fault::damaged, "it claims to be ", to_string(claimed), ", unlike the frames before, but ",
-                  doubt);
-  }
-
- private:
   std::optional<Format> last_;
   std::optional<Format> steady_;
   Canvas steady_canvas_;

@@ -116,20 +116,39 @@ FrameScanner::Answer ParseSession::scan(Bytes data) {
 /// whose packets belie a new format, under the old caps: a muxer would stop at new ones.
 void ParseSession::finish(GstBaseParseFrame* frame, Bytes bytes) {
   const std::optional<Description> description = Description::of(bytes, label_, header_);
-  const bool sound = description && guard_.objection(*description, header_, bytes).empty();
+  const bool sound = description && !guard_.doubts(*description, header_, bytes);
   const bool reconfigure = sound && gst_pad_check_reconfigure(element_->srcpad);
   if ((!negotiated_ || reconfigure || (sound && description != described_)) && !negotiate(description)) {
-    meter_.count_error();
-    GST_ELEMENT_WARNING(element_, STREAM, DECODE, ("A frame is dropped: downstream refuses its format"),
-                        (nullptr));
-    frame->flags |= GST_BASE_PARSE_FRAME_FLAG_DROP;
+    if (reconfigure) gst_pad_mark_reconfigure(element_->srcpad);
+    drop(frame);
     return;
   }
+  if (dropped_ > 0) follow_gap(frame->buffer);
   meter_.count_frame();
   sound ? patience_.renew() : meter_.count_error();
   GST_BUFFER_FLAG_UNSET(frame->buffer, GST_BUFFER_FLAG_DELTA_UNIT);
   if (description && std::string_view(media_type(description->wrapping)) != media_type(output_wrapping_))
     rewrap(frame, bytes, *description);
+}
+
+void ParseSession::drop(GstBaseParseFrame* frame) {
+  meter_.count_error();
+  GST_ELEMENT_WARNING(element_, STREAM, DECODE, ("A frame is dropped: downstream refuses its format"),
+                      ("It has %" G_GINT64_FORMAT "x%" G_GINT64_FORMAT " pixels",
+                       header_.canvas.image.width(), header_.canvas.image.height()));
+  frame->flags |= GST_BASE_PARSE_FRAME_FLAG_DROP;
+  ++dropped_;
+  dropped_time_ = GST_BUFFER_DTS_OR_PTS(frame->buffer);
+}
+
+/// Where the base class makes up timestamps, it gives a dropped frame's to the next.
+void ParseSession::follow_gap(GstBuffer* buffer) {
+  GST_BUFFER_FLAG_SET(buffer, GST_BUFFER_FLAG_DISCONT);
+  const int frames = std::exchange(dropped_, 0);
+  if (GST_BUFFER_DTS_OR_PTS(buffer) != dropped_time_ || !GST_BUFFER_DURATION_IS_VALID(buffer)) return;
+  for (GstClockTime* time : {&GST_BUFFER_PTS(buffer), &GST_BUFFER_DTS(buffer)}) {
+    if (GST_CLOCK_TIME_IS_VALID(*time)) *time += frames * GST_BUFFER_DURATION(buffer);
+  }
 }
 
 /// Returns false if the frame is to be dropped instead.
@@ -139,8 +158,7 @@ bool ParseSession::negotiate(const std::optional<Description>& description) {
   const Ref<GstCaps> caps = coded_caps(input_caps_.get(), wrapping);
   if (description) describe_frame(header_, description->stream, caps.get());
   set_rate(caps.get());
-  if (negotiated_ && description != described_ && patience_.drops_frame_with(caps.get(), element_->srcpad))
-    return false;
+  if (patience_.drops_frame_with(caps.get(), element_->srcpad)) return false;
   described_ = description;
   output_wrapping_ = wrapping;
   negotiated_ = gst_pad_set_caps(element_->srcpad, caps.get());

@@ -36,6 +36,8 @@ class ParseSession {
   bool awaits_second_field(Bytes data, size_t size);
   FrameScanner::Answer scan(Bytes data);
   void finish(GstBaseParseFrame* frame, Bytes bytes);
+  void drop(GstBaseParseFrame* frame);
+  void follow_gap(GstBuffer* buffer);
   bool negotiate(const std::optional<Description>& description);
 
   void set_rate(GstCaps* caps);
@@ -58,6 +60,8 @@ class ParseSession {
   Header header_;
   FormatGuard<Description> guard_;
   Patience patience_;
+  int dropped_ = 0;  ///< Since the last frame that went on.
+  GstClockTime dropped_time_ = GST_CLOCK_TIME_NONE;
   bool negotiated_ = false;
   std::optional<Description> described_;
   Wrapping output_wrapping_ = Wrapping::none;

@@ -12,10 +12,9 @@ class Patience {
   bool runs_out() { return ++failures_in_a_row_ > kMostFailuresInARow; }
   void renew() { failures_in_a_row_ = 0; }
 
-  /// Whether to drop a frame rather than send its caps, which would stop a stream that has others.
+  /// Whether to drop a frame rather than send its caps, which would stop the stream.
   bool drops_frame_with(GstCaps* caps, GstPad* source) {
-    return gst_pad_has_current_caps(source) && !GST_PAD_IS_FLUSHING(source) &&
-           !gst_pad_peer_query_accept_caps(source, caps) && !runs_out();
+    return !GST_PAD_IS_FLUSHING(source) && !gst_pad_peer_query_accept_caps(source, caps) && !runs_out();
   }
 
  private:

@@ -70,8 +70,7 @@ bool TranscoderOutput::describe(Bytes frame, const std::shared_ptr<const encode:
   jpeg_ = jpeg;
   const std::optional<FrameDescription> description = FrameDescription::of(frame, label_, header_);
   // HT frames pass through with any damage that they have.
-  const bool believed =
-      description && (jpeg || guard_.objection(*description, header_, frame).empty() || !described_);
+  const bool believed = description && (jpeg || !guard_.doubts(*description, header_, frame) || !described_);
   if (believed && description != described_ && !negotiate(*description)) return false;
   if (std::exchange(orientation_changed_, false)) outlet_.push_event(tag_event());
   return true;

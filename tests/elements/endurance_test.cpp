@@ -87,14 +87,38 @@ TEST(Endurance, ALegalSizeThatDownstreamRefusesStopsOnlyAtItsFourthFrame) {
   const Data odd = encode_with_openjph({.size = {199, 150}}).bytes;
   for (const char* factory : {"htj2kparse", "cudaj2k2htj2k"}) {
     Harness harness("image/x-jpc,width=200", kInputCaps, factory);
-    for (const Data& frame : {good, odd, good, odd, odd, odd, good})
+    for (const Data& frame : {odd, good, good, odd, odd, odd, good})
       ASSERT_EQ(harness.push(frame), GST_FLOW_OK);
-    for (const size_t index : {0, 2, 6}) EXPECT_EQ(harness.pull().index(), index) << factory;
+    for (const size_t index : {1, 2, 6}) {
+      const Output output = harness.pull();
+      EXPECT_EQ(output.index(), index) << factory;
+      EXPECT_EQ(GST_BUFFER_IS_DISCONT(output.buffer.get()), index != 2) << factory;
+    }
     EXPECT_THAT(harness.complaints(), testing::HasSubstr("dropped: downstream refuses its format"));
     bool stopped = false;
     for (int i = 0; i < 4; ++i) stopped = harness.push(odd) == GST_FLOW_NOT_NEGOTIATED;
     harness.finish();
     EXPECT_TRUE(stopped || harness.complaints().find("error:") != std::string::npos) << factory;
+  }
+}
+
+TEST(Endurance, FramesThatTheParserDropsKeepTheirTime) {
+  const Stream good = encode_with_openjph({.size = kEnduranceSize});
+  const Stream odd = encode_with_openjph({.size = {199, 150}});
+  std::vector<size_t> indices;
+  for (const Output& output :
+       Pipeline(clip_source({odd, good, odd, odd, good, good}) + " ! htj2kparse ! image/x-jpc,width=200")
+           .play())
+    indices.push_back(output.index());
+  EXPECT_THAT(indices, testing::ElementsAre(1, 4, 5));
+}
+
+TEST(Endurance, APixelLessInOneFieldChangesNoCodedCaps) {
+  const Data good = encode_with_openjph({.size = kEnduranceSize}).bytes;
+  for (const char* factory : {"htj2kparse", "cudaj2k2htj2k"}) {
+    Harness harness("image/x-jpc", kInputCaps, factory);
+    for (const Data& frame : {good, overwritten(good, kXsiz, big_endian(199, 4)), good}) harness.push(frame);
+    for (int i = 0; i < 3; ++i) EXPECT_EQ(harness.pull().field("width"), "200") << factory;
   }
 }
 
