@@ -11,6 +11,10 @@ Memory PinnedCache::take(size_t bytes) {
   const auto step = static_cast<int64_t>(std::max<size_t>(std::bit_floor(bytes) / 4, 1));
   const size_t size = round_up(static_cast<int64_t>(bytes), step);
   const auto block = std::make_shared<Memory>(find(size));
+  {
+    const std::scoped_lock lock(mutex_);
+    most_lent_ = std::max(most_lent_, lent_ += size);
+  }
   return {block->get(),
           [self = shared_from_this(), size, block](uint8_t*) { self->keep(size, std::move(*block)); }};
 }
@@ -35,14 +39,13 @@ Memory PinnedCache::find(size_t size) {
 /// All the frames in flight may come back at once, and freeing a block stalls the whole GPU.
 size_t PinnedCache::room_for_spares() const {
   constexpr size_t kLeastRoom = 256 << 20;
-  constexpr size_t kLargeFramesInFlight = 16;
-  return std::min(std::max(kLeastRoom, kLargeFramesInFlight * largest_), device_->meter()->budget().host / 8);
+  return std::min(std::max(kLeastRoom, most_lent_), device_->meter()->budget().host / 8);
 }
 
 /// The oldest make room, as theirs may be a size that no frame has any more.
 void PinnedCache::keep(size_t size, Memory block) noexcept try {
   const std::scoped_lock lock(mutex_);
-  largest_ = std::max(largest_, size);
+  lent_ -= size;
   const size_t room = room_for_spares();
   if (size > room) return;
   for (; spare_bytes_.bytes().host + size > room; spares_.pop_back())

@@ -32,7 +32,8 @@ class PinnedCache : public std::enable_shared_from_this<PinnedCache> {
   std::shared_ptr<Device> device_;
   std::mutex mutex_;
   std::deque<Spare> spares_;  ///< The newest first.
-  size_t largest_ = 0;
+  size_t lent_ = 0;
+  size_t most_lent_ = 0;
   Share spare_bytes_{device_->meter()};
 };
 

@@ -92,6 +92,17 @@ TEST(PinnedCache, DropsItsOldestSizeForANewOne) {
   }
 }
 
+TEST(PinnedCache, KeepsAllThatWasInFlightAtOnce) {
+  constexpr size_t kBlock = 8 << 20;
+  constexpr size_t kCount = 40;
+  const std::shared_ptr<Device> own = open_cpu_device();
+  const auto cache = std::make_shared<PinnedCache>(own);
+  std::vector<Memory> frames(kCount);
+  std::ranges::generate(frames, [&] { return cache->take(kBlock); });
+  frames.clear();
+  EXPECT_EQ(own->meter()->statistics().memory.host, kCount * kBlock);
+}
+
 /// The device under test, with little memory, and a count of what is taken.
 class SmallDevice : public Device {
  public:
