@@ -37,11 +37,12 @@ def fuzz(build: Path, target: str, seconds: int | None) -> bool:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path)
-    parser.add_argument("targets", nargs="*", choices=MAKERS, help="by default, all")
+    parser.add_argument("targets", nargs="*", choices=[*MAKERS, "all"], default="all")
     parser.add_argument("--seconds", type=int, help="for each; without it, a short pass from the seeds alone")
     options = parser.parse_intermixed_args()
     os.environ["PATH"] = f"{options.build.resolve()}/cuda:{os.environ['PATH']}"
-    return 0 if all(fuzz(options.build, target, options.seconds) for target in options.targets or MAKERS) else 1
+    targets = list(MAKERS) if "all" in options.targets else options.targets
+    return 0 if all(fuzz(options.build, target, options.seconds) for target in targets) else 1
 
 
 if __name__ == "__main__":
