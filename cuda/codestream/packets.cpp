@@ -9,6 +9,8 @@ void PacketReader::read(const TileLayout& layout, const TileData& tile, Bytes fr
   reset(layout, wanted);
   expect(!tile.bodies.empty() || packets_wanted_ == 0, "a tile is missing");
   for (const PacketRun& run : layout.runs) read_run(layout, run);
+  // Either may be the wrong one, so the packets are all read first.
+  expect(!contradicts_plt_, "a packet's length differs from the one in PLT");
 }
 
 bool PacketReader::has_spare_bytes() const {
@@ -32,6 +34,7 @@ void PacketReader::reset(const TileLayout& layout, const WantedPackets& wanted) 
     packets_wanted_ += wanted_layers_.emplace_back(cell.clipped(area).empty() ? 0 : wanted.layers);
   }
   packets_read_ = bodies_begun_ = 0;
+  contradicts_plt_ = false;
   body_ = {{}, "a packet"};
   packed_headers_ = {tile_->packed_headers, "PPM or PPT"};
 }
@@ -52,16 +55,19 @@ void PacketReader::next_packet(const Precinct& precinct, int layer, bool wanted)
     body_ = {tile_->bodies[bodies_begun_++], "a packet"};
   expect(body_.left() > 0 || packed_headers_.left() > 0, "the stream ends before a tile's last packet");
   const size_t number = packets_read_++;
+  const bool listed = number < tile_->packet_lengths.size();
   if (wanted) {
     --packets_wanted_;
-  } else if (number < tile_->packet_lengths.size()) {
+  } else if (listed) {
     body_.take(tile_->packet_lengths[number]);
     return;
   }
+  const size_t left = body_.left();
   if (body_.at(kSop)) body_.take(6);
   const size_t first_chunk = chunks_.size();
   read_header(precinct, layer);
   read_body(first_chunk, wanted);
+  if (listed && left - body_.left() != tile_->packet_lengths[number]) contradicts_plt_ = true;
 }
 
 void PacketReader::read_header(const Precinct& precinct, int layer) {

@@ -60,6 +60,7 @@ class PacketReader {
   const uint8_t* frame_ = nullptr;
 
   int64_t packets_wanted_ = 0;
+  bool contradicts_plt_ = false;
   size_t packets_read_ = 0;
   size_t bodies_begun_ = 0;
   ByteReader body_{{}, ""};

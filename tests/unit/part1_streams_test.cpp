@@ -134,6 +134,18 @@ TEST(Part1Streams, ACutStreamGivesWhatItsWholePacketsHold) {
   EXPECT_TRUE(agree(decoded.image, decode_with_openjpeg(two_layers, decoded.image), 0));
 }
 
+TEST(Part1Streams, PacketsThatContradictPltAreReadAndReported) {
+  constexpr size_t kFirstLengthInPlt = 5;
+  const Data bytes = encode_with_openjpeg({.size = {16, 16}, .levels = 3, .options = {"-PLT"}}).bytes;
+  Data shifted = bytes;
+  const size_t first = find_marker(bytes, kPlt) + kFirstLengthInPlt;
+  ++shifted[first];  // The sum stays true.
+  --shifted[first + 1];
+  const Decoded decoded = decode(shifted);
+  EXPECT_THAT(decoded.damage, HasSubstr("PLT"));
+  EXPECT_TRUE(agree(decoded.image, decode_whole(bytes), 0));
+}
+
 TEST(Part1Streams, SegmentationSymbolsRevealDamage) {
   const Data bytes = encode_with_openjpeg({.components = 1, .levels = 0, .options = {"-M", "32"}}).bytes;
   EXPECT_THAT(decode(overwritten(bytes, find_marker(bytes, kSod) + 40, {1, 2, 3})).damage,
