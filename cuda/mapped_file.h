@@ -3,6 +3,7 @@
 
 #include <sys/mman.h>
 
+#include <algorithm>
 #include <cstdio>
 #include <filesystem>
 #include <memory>
@@ -15,7 +16,8 @@ namespace cudaj2k {
 
 class MappedFile {
  public:
-  explicit MappedFile(const std::filesystem::path& path) : size_(std::filesystem::file_size(path)) {
+  explicit MappedFile(const std::filesystem::path& path, size_t most_bytes = SIZE_MAX)
+      : size_(std::min<size_t>(std::filesystem::file_size(path), most_bytes)) {
     if (size_ == 0) return;
     const std::unique_ptr<FILE, int (*)(FILE*)> file(std::fopen(path.c_str(), "rb"), std::fclose);
     if (!file || !(size_ <= kLargestCopy ? copy(file.get()) : map(file.get())))

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <future>
+#include <utility>
 #include <vector>
 
 #include "cuda/device/thread_pool.h"
@@ -13,24 +14,38 @@ namespace cudaj2k::cli {
 template <class Item>
 class Crew {
  public:
-  using Lot = std::vector<Item>;
+  using Step = std::function<void(Item&)>;
 
-  Crew(size_t threads, std::function<void(Item&)> work) : work_(std::move(work)), pool_(threads) {}
+  /// The threads do the `work`, and the caller's own then has `conclude` called for each item, in order.
+  Crew(size_t threads, Step work, Step conclude)
+      : work_(std::move(work)), conclude_(std::move(conclude)), pool_(threads) {}
+
+  /// To the next lot. Returns how many that has.
+  size_t add(Item item) {
+    next_.push_back(std::move(item));
+    return next_.size();
+  }
 
   bool is_busy() const {
     return running_.valid() && running_.wait_for(std::chrono::seconds(0)) == std::future_status::timeout;
   }
 
-  /// Waits for the last lot, which it returns, and starts on the next.
-  Lot exchange(Lot next) {
+  /// Waits for the last lot, starts on the next, and concludes the last.
+  void start_lot() {
     if (running_.valid()) running_.get();
-    std::swap(lot_, next);
+    Lot done = std::exchange(lot_, std::exchange(next_, {}));
     // With no thread to be had, the work is done by the next call.
     if (!lot_.empty()) running_ = std::async(std::launch::async | std::launch::deferred, &Crew::run, this);
-    return next;
+    for (Item& item : done) conclude_(item);
+  }
+
+  void finish() {
+    while (!next_.empty() || !lot_.empty()) start_lot();
   }
 
  private:
+  using Lot = std::vector<Item>;
+
   void run() {
     pool_.run(static_cast<uint32_t>(lot_.size()), [&](uint32_t first, uint32_t end) {
       for (uint32_t i = first; i < end; ++i) attempt(lot_[i]);
@@ -41,8 +56,10 @@ class Crew {
     item.failure = error.what();
   }
 
-  std::function<void(Item&)> work_;
+  Step work_;
+  Step conclude_;
   ThreadPool pool_;
+  Lot next_;
   Lot lot_;
   std::future<void> running_;
 };

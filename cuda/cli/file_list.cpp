@@ -6,6 +6,7 @@
 #include "cuda/cli/crew.h"
 #include "cuda/cli/encode.h"
 #include "cuda/cli/extension.h"
+#include "cuda/codestream/framing.h"
 #include "cuda/mapped_file.h"
 #include "cuda/transcode/transcoder.h"
 
@@ -26,9 +27,10 @@ fs::path result_name(const fs::path& input, bool bare) {
   return name += bare ? ".j2c" : ".jph";
 }
 
-bool is_ht(Bytes file) {
+bool is_ht(const fs::path& path) {
+  const MappedFile file(path);
   Header header;
-  header.read(file);
+  header.read(file.bytes());
   return header.ht_magnitude_bound > 0;
 }
 
@@ -50,8 +52,7 @@ class Lister {
         progress_.add_failure(input, error.what());
       }
     }
-    pass_to_examiners();
-    pass_to_examiners();
+    examiners_.finish();
     return std::move(jobs_);
   }
 
@@ -90,18 +91,7 @@ class Lister {
   }
 
   void add_file(const fs::path& input, const fs::path& folder, bool named) {
-    unexamined_.push_back({{input, folder, {}, {}}, named, {}, {}});
-    if (unexamined_.size() == kLotFiles) pass_to_examiners();
-  }
-
-  void pass_to_examiners() {
-    for (Candidate& candidate : examiners_.exchange(std::exchange(unexamined_, {}))) {
-      try {
-        conclude(candidate);
-      } catch (const Error& error) {
-        progress_.add_failure(candidate.job.input, error.what());
-      }
-    }
+    if (examiners_.add({{input, folder, {}, {}}, named, {}, {}}) == kLotFiles) examiners_.start_lot();
   }
 
   /// The bytes say what a file is. In a folder, others are passed over unless they are named like pictures.
@@ -110,22 +100,23 @@ class Lister {
     const bool expected = named || is_named_like_a_picture(input);
     const bool is_leftover = input.filename().string().starts_with('.') && input.extension() == ".part";
     if (!expected && (is_leftover || !fs::is_regular_file(input))) return Verdict::other;
-    const MappedFile file(input);
-    const std::optional<transcode::Kind> kind = transcode::kind_of(file.bytes());
+    const MappedFile start(input, kFrameStartBytes);
+    const std::optional<transcode::Kind> kind = transcode::kind_of(start.bytes());
     if (!kind && expected) throw Error(Fault::unsupported, "it is neither JPEG nor JPEG 2000");
     if (!kind) return Verdict::other;
-    const bool bare = *kind == transcode::Kind::jpeg ? bare_jpegs_ : !starts_with_signature_box(file.bytes());
+    const bool bare =
+        *kind == transcode::Kind::jpeg ? bare_jpegs_ : !starts_with_signature_box(start.bytes());
     const fs::path output = one_file_ ? output_ : job.output / result_name(input, bare);
     job = {input, output, *kind, wrapping_for(output)};
     if (!fs::exists(fs::symlink_status(output))) return Verdict::to_do;
     if (one_file_ || !fs::exists(output) || !fs::equivalent(input, output)) return Verdict::result_exists;
     // With one folder for both, the results of an earlier run are among the inputs.
-    require(*kind == transcode::Kind::part1 && is_ht(file.bytes()),
+    require(*kind == transcode::Kind::part1 && is_ht(input),
             "its result would replace it; choose another folder");
     return Verdict::earlier_result;
   }
 
-  void conclude(Candidate& candidate) {
+  void conclude(Candidate& candidate) try {
     require(candidate.failure.empty(), candidate.failure);
     if (candidate.verdict == Verdict::other) progress_.add_other();
     if (candidate.verdict == Verdict::other || candidate.verdict == Verdict::earlier_result) return;
@@ -139,6 +130,8 @@ class Lister {
     } else {
       jobs_.push_back(std::move(candidate.job));
     }
+  } catch (const Error& error) {
+    progress_.add_failure(candidate.job.input, error.what());
   }
 
   const TranscodeOptions& options_;
@@ -148,9 +141,9 @@ class Lister {
   bool one_file_;
   std::vector<FileJob> jobs_;
   std::unordered_set<std::string> outputs_;
-  std::vector<Candidate> unexamined_;
   Crew<Candidate> examiners_{kExaminers,
-                             [this](Candidate& own) { own.verdict = examine(own.job, own.named); }};
+                             [this](Candidate& own) { own.verdict = examine(own.job, own.named); },
+                             [this](Candidate& own) { conclude(own); }};
 };
 
 }  // namespace

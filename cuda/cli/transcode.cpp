@@ -22,21 +22,25 @@ class Run {
       : settings_(settings),
         progress_(progress),
         outputs_(std::make_shared<PinnedCache>(device)),
-        readers_(kReaders, read),
-        writers_(kWriters, [overwrite](File& file) { write(file, overwrite); }),
+        readers_(kReaders, read,
+                 [this](File& file) {
+                   file.failure.empty() ? submit(std::move(file)) : fail(file, file.failure);
+                 }),
+        writers_(
+            kWriters, [overwrite](File& file) { write(file, overwrite); },
+            [this](const File& file) { count_written(file); }),
         transcoder_(device, kind) {}
 
   void add(const FileJob& job) {
-    unread_.emplace_back().job = &job;
-    if (unread_.size() == kLotFiles) pass_to_readers();
+    File file;
+    file.job = &job;
+    if (readers_.add(std::move(file)) == kLotFiles) readers_.start_lot();
   }
 
   void finish() {
-    pass_to_readers();
-    pass_to_readers();
+    readers_.finish();
     while (!transcoding_.empty()) receive();
-    pass_to_writers();
-    pass_to_writers();
+    writers_.finish();
   }
 
  private:
@@ -64,11 +68,6 @@ class Run {
     write_atomically(file.job->output, file.result, overwrite);
     file.input.reset();
     file.output.reset();
-  }
-
-  void pass_to_readers() {
-    for (File& file : readers_.exchange(std::exchange(unread_, {})))
-      file.failure.empty() ? submit(std::move(file)) : fail(file, file.failure);
   }
 
   void submit(File opened) {
@@ -99,10 +98,7 @@ class Run {
     }
     remark_on(*file.job, outcome);
     if (outcome.unchanged) file.result = file.input->bytes();
-    unwritten_bytes_ += file.result.size();
-    unwritten_.push_back(std::move(file));
-    if (!writers_.is_busy() || unwritten_.size() == kLotFiles || unwritten_bytes_ >= kLotBytes)
-      pass_to_writers();
+    pass_to_writers(std::move(file));
   }
 
   void remark_on(const FileJob& job, const transcode::Outcome& outcome) {
@@ -113,11 +109,16 @@ class Run {
       progress_.note(job.input, "only a .jph file would say what its colours mean");
   }
 
-  void pass_to_writers() {
+  void pass_to_writers(File file) {
+    unwritten_bytes_ += file.result.size();
+    if (writers_.add(std::move(file)) < kLotFiles && unwritten_bytes_ < kLotBytes && writers_.is_busy())
+      return;
     unwritten_bytes_ = 0;
-    for (const File& file : writers_.exchange(std::exchange(unwritten_, {})))
-      file.failure.empty() ? progress_.advance(file.input_size, file.result.size())
-                           : fail(file, file.failure);
+    writers_.start_lot();
+  }
+
+  void count_written(const File& file) {
+    file.failure.empty() ? progress_.advance(file.input_size, file.result.size()) : fail(file, file.failure);
   }
 
   void fail(const File& file, const std::string& cause) {
@@ -128,10 +129,8 @@ class Run {
   const encode::Settings& settings_;
   Progress& progress_;
   std::shared_ptr<PinnedCache> outputs_;
-  std::vector<File> unread_;
   Crew<File> readers_;
   std::deque<File> transcoding_;
-  std::vector<File> unwritten_;
   size_t unwritten_bytes_ = 0;
   Crew<File> writers_;
   transcode::Transcoder transcoder_;
