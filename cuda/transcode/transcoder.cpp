@@ -22,13 +22,12 @@ size_t most_memory(Kind kind) { return kind == Kind::jpeg ? 2'500'000'000 : 5'20
 
 /// What a Part 1 frame takes of the memory. Batches that filled it would be no faster, so a frame weighs at
 /// least its work, as long as two of them fit a batch.
-size_t recoding_weight(size_t samples, size_t input) {
-  constexpr size_t kHalfABatch = 40'000'000;
+size_t recoding_weight(size_t samples, size_t input, size_t batch) {
   // Empty blocks take next to nothing, and with under a bit for each sample many are empty.
   const size_t coded_samples = std::min(samples, 8 * input);
   const size_t bytes = samples / 2 + coded_samples * 16 / 5 + 7 * input;
   const size_t work = (samples + 3 * coded_samples) / 4;
-  return std::max(bytes / kBytesForASample, std::min(work, kHalfABatch));
+  return std::max(bytes / kBytesForASample, std::min(work, batch / 2));
 }
 
 Capacity capacity_of(const Device& device) {
@@ -76,7 +75,7 @@ size_t Transcoder::weigh(Bytes input) {
   try {
     if (kind_ == Kind::jpeg) return jpeg::measure(input).samples + 1;
     header_.read(input);
-    return recoding_weight(header_.canvas.samples(), input.size()) + 1;
+    return recoding_weight(header_.canvas.samples(), input.size(), budget_ / capacity().queues) + 1;
   } catch (const Error&) {
     return 1;  // The batch will name the cause, in its turn.
   }
