@@ -40,7 +40,9 @@ void BatchEncoder::run() {
   queue_->enter(Phase::upload);
   upload_pictures();
   queue_->enter(Phase::parse);
-  std::exchange(plan_is_whole_, false) && can_keep_plan() ? relink() : plan();
+  const bool keeps_plan = plan_is_whole_ && can_keep_plan();
+  plan_is_whole_ = false;  // Until this batch has come through.
+  keeps_plan ? relink() : plan();
   if (frames_.empty()) {
     queue_->finish(urgent_);
     return;
