@@ -26,6 +26,11 @@ Wrapping for_ht(Wrapping wrapping) { return wrapping == Wrapping::jp2 ? Wrapping
 
 }  // namespace
 
+bool has_large_blocks(const Header& header) {
+  const Grid blocks = header.defaults.components[0].coding.blocks;
+  return 1 << (blocks.width_log2 + blocks.height_log2) > 32 * 32;
+}
+
 Part1Batch::Part1Batch(std::shared_ptr<Device> device, uint32_t parallel_warps)
     : device_(std::move(device)),
       mq_(*device_, parallel_warps),
@@ -39,6 +44,7 @@ void Part1Batch::transcode(std::span<Task* const> tasks, bool urgent) {
     writing_.clear_streams();
     pieces_.clear();
     heap_bytes_ = 0;
+    has_large_blocks_ = false;
     for (size_t i = 0; i < tasks.size(); ++i) plan(*tasks[i], i);
     recode(tasks.size(), urgent);
     place_pieces(tasks);
@@ -105,6 +111,7 @@ void Part1Batch::add_piece(Task& task, size_t index, Bytes bytes) {
   } else {
     limits::kSamples.check(header_.canvas.samples());
     allow_for_heap();
+    has_large_blocks_ = has_large_blocks_ || has_large_blocks(header_);
     const JobLists::Mark mark = reading_.mark();
     try {
       std::ranges::copy(
@@ -132,6 +139,9 @@ void Part1Batch::recode(size_t task_count, bool urgent) {
                      reinterpret_cast<uint32_t*>(status_.data())};
   queue_->enter(Phase::blocks);
   mq_.decode_passes(memory, *queue_);
+  // Streams share the copy engines' queues, where an upload that waited for so long a kernel would hold up
+  // those of other batches.
+  if (has_large_blocks_ && !urgent) queue_->finish(false);
   writer_.take_jobs(writing_);
   writer_.begin(urgent);
   memory.scratch = writer_.memory().scratch;

@@ -10,6 +10,9 @@
 
 namespace cudaj2k::transcode {
 
+/// Larger than cinema's 32×32. A batch lasts as long as its longest block.
+bool has_large_blocks(const Header& header);
+
 /// Its memory grows to fit the largest batch and is then reused.
 class Part1Batch {
  public:
@@ -46,6 +49,7 @@ class Part1Batch {
   encode::StreamJobs writing_;
   std::vector<Piece> pieces_;
   std::vector<encode::Delivery> deliveries_;
+  bool has_large_blocks_ = false;
 
   size_t heap_bytes_ = 0;         ///< Of this batch.
   Share heap_{device_->meter()};  ///< Of the largest so far, which the lists keep.

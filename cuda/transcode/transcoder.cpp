@@ -18,16 +18,17 @@ Footprint held_by(const Request& request) { return {.host = 4 * request.input.si
 constexpr size_t kSpareBatches = 3;
 
 /// A batch of Part 1 frames lasts as long as its longest block, so speed takes many more of them in flight.
-size_t most_memory(Kind kind) { return kind == Kind::jpeg ? 2'500'000'000 : 5'200'000'000; }
+size_t most_memory(Kind kind) { return kind == Kind::jpeg ? 3'300'000'000 : 5'200'000'000; }
 
-/// What a Part 1 frame takes of the memory. Batches that filled it would be no faster, so a frame weighs at
-/// least its work, as long as two of them fit a batch.
-size_t recoding_weight(size_t samples, size_t input, size_t batch) {
+/// What a Part 1 frame takes of the memory. Small blocks are quick, and batches of them that filled it would
+/// only wait for the host. So such a frame weighs at least its work, as long as two of them fit a batch.
+size_t recoding_weight(const Header& header, size_t input, size_t batch) {
+  const size_t samples = header.canvas.samples();
   // Empty blocks take next to nothing, and with under a bit for each sample many are empty.
   const size_t coded_samples = std::min(samples, 8 * input);
   const size_t bytes = samples / 2 + coded_samples * 16 / 5 + 7 * input;
-  const size_t work = (samples + 3 * coded_samples) / 4;
-  return std::max(bytes / kBytesForASample, std::min(work, batch / 2));
+  const size_t work = has_large_blocks(header) ? 0 : (samples + 3 * coded_samples) / 4;
+  return std::max(bytes / kBytesForASample + 1, std::min(work, batch / 2));
 }
 
 Capacity capacity_of(const Device& device) {
@@ -75,7 +76,7 @@ size_t Transcoder::weigh(Bytes input) {
   try {
     if (kind_ == Kind::jpeg) return jpeg::measure(input).samples + 1;
     header_.read(input);
-    return recoding_weight(header_.canvas.samples(), input.size(), budget_ / capacity().queues) + 1;
+    return recoding_weight(header_, input.size(), budget_ / capacity().queues);
   } catch (const Error&) {
     return 1;  // The batch will name the cause, in its turn.
   }
