@@ -160,9 +160,11 @@ struct BlockOrder {
 
   uint8_t across, down;
   uint8_t mcu_blocks;
+  /// If not 0, each block's DC counts from a 16-bit base. It is found from here by the block's own address.
+  uintptr_t dc_bases;
 };
 
-inline constexpr BlockOrder kRowByRow{1, 1, 1};
+inline constexpr BlockOrder kRowByRow{1, 1, 1, 0};
 
 /// The part of a job that one warp does: the rows [y0, y1), and as many columns from x0 as a warp spans.
 struct Strip {

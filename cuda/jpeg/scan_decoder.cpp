@@ -63,7 +63,7 @@ Bytes ScanDecoder::add(const Scan& scan, const FrameInput& picture, DevicePictur
     planes[component.index] = {offset,
                                pitch,
                                {static_cast<uint8_t>(component.across), static_cast<uint8_t>(component.down),
-                                static_cast<uint8_t>(job.mcu_blocks)}};
+                                static_cast<uint8_t>(job.mcu_blocks), 0}};
     offset += component.across * component.down * kBlockBytes;
   }
   scans_.push_back(job);
@@ -138,7 +138,8 @@ ScanMemory ScanDecoder::prepare_memory(Queue& queue, const uint32_t*& places) {
   const auto jobs = lists_.upload<DeviceJobs>(device_, queue, tables_.symbols(), scans_, chunks_, places_);
   places = jobs.places;
   input_.upload(pieces_, device_, queue);
-  queue.clear(blocks_.fit(device_, block_bytes_), block_bytes_);
+  const uint64_t with_bases = block_bytes_ + dc_base_offset(block_bytes_);
+  queue.clear(blocks_.fit(device_, with_bases), with_bases);
 
   const auto count = static_cast<uint32_t>(chunks_.size());
   constexpr uint32_t kWordsForAChunk = 3 + 2 + kMostComponents + 1;
@@ -151,6 +152,7 @@ ScanMemory ScanDecoder::prepare_memory(Queue& queue, const uint32_t*& places) {
           .chunks = const_cast<ChunkJob*>(jobs.chunks),
           .chunk_count = count,
           .blocks = blocks_.data(),
+          .dc_bases = reinterpret_cast<uint16_t*>(blocks_.data() + block_bytes_),
           .entries = take(1),
           .exits = take(1),
           .counts = take(1),
@@ -158,6 +160,13 @@ ScanMemory ScanDecoder::prepare_memory(Queue& queue, const uint32_t*& places) {
           .dc_sums = take(kMostComponents),
           .group_exits = take(1),
           .findings = &findings(0)};
+}
+
+SourcePlane ScanDecoder::source(const DevicePlane& plane) const {
+  const auto start = reinterpret_cast<uintptr_t>(blocks_.data());
+  BlockOrder order = plane.blocks;
+  order.dc_bases = start + block_bytes_ - dc_base_offset(start);
+  return {{blocks_.data() + plane.address, plane.pitch}, plane.pitch, false, true, order};
 }
 
 void ScanDecoder::launch(Queue& queue) {

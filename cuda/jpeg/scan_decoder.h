@@ -16,13 +16,14 @@ class ScanDecoder {
 
   void begin(size_t pictures, bool urgent);
 
-  /// Says where the scan's components will lie, from blocks(), and returns the input from the marker that
+  /// Says where the scan's components will lie, for source(), and returns the input from the marker that
   /// ends it. If it throws, it has added nothing.
   Bytes add(const Scan& scan, const FrameInput& picture, DevicePicture& planes);
 
   void launch(Queue& queue);
 
-  const uint8_t* blocks() const { return blocks_.data(); }
+  /// Once it is launched.
+  SourcePlane source(const DevicePlane& plane) const;
 
   /// Once the queue has finished.
   Findings& findings(size_t picture) const { return reinterpret_cast<Findings*>(findings_.data())[picture]; }

@@ -38,6 +38,22 @@ std::vector<Symbol> build(const HuffmanTable& table, bool is_dc) {
   return symbols;
 }
 
+/// For an entry among the first of an AC table: takes in each further code that lies whole in its index.
+Symbol with_its_run(std::span<const Symbol> symbols, uint32_t index) {
+  const Symbol first = symbols[index];
+  uint32_t bits = first.bits();
+  uint32_t advance = first.advance();
+  while (bits != 0 && bits < Symbol::kFirstBits && advance < kBlockSamples) {
+    const Symbol next = symbols[(index << bits) % (1 << Symbol::kFirstBits)];
+    const bool is_whole = next.bits() != 0 && bits + next.code_shift() % 32 <= Symbol::kFirstBits;
+    if (!is_whole || (next.advance() != Symbol::kEndOfBlock && advance + next.advance() >= kBlockSamples))
+      break;
+    bits += next.bits();
+    advance += next.advance();
+  }
+  return bits != 0 ? first.with_run(bits, advance) : first;
+}
+
 }  // namespace
 
 uint32_t SymbolTables::find(const HuffmanTable& table, bool is_dc) {
@@ -45,7 +61,8 @@ uint32_t SymbolTables::find(const HuffmanTable& table, bool is_dc) {
   for (const Bytes bytes : {table.counts, table.values})
     key_.append(reinterpret_cast<const char*>(bytes.data()), bytes.size());
   if (const auto known = starts_.find(key_); known != starts_.end()) return known->second;
-  const std::vector<Symbol> built = build(table, is_dc);
+  std::vector<Symbol> built = build(table, is_dc);
+  for (uint32_t i = 0; i < 1 << Symbol::kFirstBits && !is_dc; ++i) built[i] = with_its_run(built, i);
   const auto start = static_cast<uint32_t>(symbols_.size());
   symbols_.insert(symbols_.end(), built.begin(), built.end());
   return starts_[key_] = start;

@@ -114,14 +114,9 @@ void JpegBatch::aim(Picture& picture, const Task& task) const {
   request.coding = task.outcome.coding;
   request.allocate = task.request.allocate;
   for (size_t c = 0; c < request.coding->format().components.size(); ++c) {
-    const DevicePlane& plane = picture.decoded[c];
     request.picture.planes[c] =
         picture.on_host.empty()
-            ? SourcePlane{{scans_.blocks() + plane.address, plane.pitch},
-                          plane.pitch,
-                          false,
-                          true,
-                          plane.blocks}
+            ? scans_.source(picture.decoded[c])
             : SourcePlane::of_blocks(picture.on_host[c].coefficients, picture.on_host[c].columns);
   }
 }

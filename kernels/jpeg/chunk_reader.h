@@ -10,6 +10,12 @@ struct ReaderScratch {
   std::array<uint32_t, (ChunkJob::kWindow / 4 + 1) * kLanes> window;  ///< A column for each lane.
 };
 
+enum class Reading : uint8_t {
+  values,
+  /// Only where blocks end. It takes runs of symbols as one, and does not tell blocks with like tables apart.
+  block_ends,
+};
+
 /// All lanes refill their windows at once, so that the loop over symbols never waits for device memory.
 class ChunkReader {
  public:
@@ -18,9 +24,8 @@ class ChunkReader {
 
   /// Calls `visit(symbol, bits, cursor, context)` for each symbol that starts in the chunk, with the 32 bits
   /// and the cursor at its start, until that returns false. Returns the cursor after the last one: counted
-  /// from the chunk's end, or if it was stopped, from its start. `kNext` leads from one block's context to
-  /// the next's.
-  template <uint32_t ScanJob::Context::* kNext, class Visit>
+  /// from the chunk's end, or if it was stopped, from its start.
+  template <Reading kReading, class Visit>
   KERNEL_FN Cursor read(const ChunkJob& chunk, Cursor at, const Visit& visit) const {
     for (uint32_t start = chunk.start; start < chunk.end; start += ChunkJob::kWindow) {
       fill(start);
@@ -29,11 +34,12 @@ class ChunkReader {
       while (at.bit < end && more) {
         const ScanJob::Context context = scan_.contexts[at.context];
         const uint32_t bits = peek(at.bit);
-        const Symbol symbol = look_up(context.table, bits);
+        Symbol symbol = look_up(context.table, bits);
+        if (kReading == Reading::block_ends && run_fits(symbol, at, end)) symbol = symbol.run();
         more = visit(symbol, bits, at, context);
         const bool ends = ends_block(symbol, at);
-        at = {at.bit + symbol.bits(), ends ? 0 : at.place + symbol.advance(),
-              ends ? context.*kNext : at.context | 1};
+        const uint32_t next = kReading == Reading::values ? context.next : context.next_alike;
+        at = {at.bit + symbol.bits(), ends ? 0 : at.place + symbol.advance(), ends ? next : at.context | 1};
       }
       if (!more) return {at.bit + 8 * (start - chunk.start), at.place, at.context};
       at.bit -= end;
@@ -46,6 +52,12 @@ class ChunkReader {
   }
 
  private:
+  /// All of its symbols have to start before the end, and in this block.
+  static KERNEL_FN bool run_fits(Symbol symbol, const Cursor& at, uint32_t end) {
+    return at.bit + Symbol::kFirstBits <= end &&
+           at.place + symbol.run().advance() % Symbol::kEndOfBlock < kBlockSamples;
+  }
+
   KERNEL_FN void fill(uint32_t start) const {
     constexpr uint32_t kWords = ChunkJob::kWindow / 4;
     const auto words = load<Pack<uint32_t, kWords>>(bytes_ + start);

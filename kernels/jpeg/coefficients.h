@@ -6,7 +6,7 @@
 
 namespace cudaj2k::jpeg {
 
-/// A lane for each chunk. It counts DC from the chunk's start, and DcKernel adds what came before.
+/// A lane for each chunk. It counts DC from the chunk's start, and DcKernel notes what came before.
 struct CoefficientKernel : WarpKernel {
   struct Shared : ReaderScratch {
     std::array<std::array<uint32_t, kLanes>, kMostComponents> dc;
@@ -58,7 +58,7 @@ struct CoefficientKernel : WarpKernel {
       block += ChunkReader::ends_block(symbol, at) ? 1 : 0;
       return block < chunk.end_block;
     };
-    const Cursor exit = ChunkReader(memory, shared, lane).read<&ScanJob::Context::next>(chunk, entry, write);
+    const Cursor exit = ChunkReader(memory, shared, lane).read<Reading::values>(chunk, entry, write);
 
     Findings& findings = memory.findings[scan.picture];
     // A run went past the end of its block, or a code was invalid (see Symbol::kEndOfBlock).
@@ -87,7 +87,8 @@ struct DcSumKernel : WarpKernel {
   }
 };
 
-/// A warp for each chunk, and a lane for each block that starts in it.
+/// A warp for each chunk, and a lane for each block that starts in it. Adding to the DCs in place would go
+/// through all the blocks' memory again, so that is left to their reader.
 struct DcKernel : WarpKernel {
   ScanMemory memory;
 
@@ -100,8 +101,8 @@ struct DcKernel : WarpKernel {
       for (uint32_t block = span.first + lane; block < span.end; block += kLanes) {
         const uint32_t* sums =
             memory.dc_sums + scan.contexts[block % scan.mcu_blocks * 2].component * memory.chunk_count;
-        uint8_t* dc = memory.blocks + scan.blocks + block * kBlockBytes;
-        store(dc, static_cast<uint16_t>(load<uint16_t>(dc) + sums[warp] - sums[chunk.first_chunk]));
+        store(memory.dc_bases + scan.blocks / kBlockBytes + block,
+              static_cast<uint16_t>(sums[warp] - sums[chunk.first_chunk]));
       }
     });
   }

@@ -56,11 +56,19 @@ class DctSource {
         address_of(std::min<uint32_t>(block_row + 1, (job_.corner_y + job_.area.y1 - 1) / 8));
     for_lanes([&](int lane) {
       prefetch(as_pointer(next_row + offsets_[lane]));
-      transform_block(load<Words>(as_pointer(row + offsets_[lane])), lane);
+      transform_block(load_block(row + offsets_[lane]), lane);
     });
   }
 
   using Words = Pack<uint32_t, kBlockSamples / 2>;
+
+  KERNEL_FN Words load_block(uintptr_t block) const {
+    const uintptr_t bases = job_.blocks.dc_bases;
+    const uint32_t base = bases != 0 ? load<uint16_t>(as_pointer(bases + dc_base_offset(block))) : 0;
+    auto words = load<Words>(as_pointer(block));
+    words[0] = join_halves(words[0] + base, words[0] >> 16);
+    return words;
+  }
 
   KERNEL_FN void transform_block(const Words& words, int lane) const {
     const Arithmetic<Sample> math(job_.peak);

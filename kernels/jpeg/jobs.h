@@ -10,29 +10,45 @@ inline constexpr uint32_t kBlockBytes = kBlockSamples * sizeof(int16_t);
 inline constexpr int kMostComponents = 4;
 inline constexpr int kMostMcuBlocks = 10;
 
+/// From BlockOrder::dc_bases to a block's own.
+constexpr uintptr_t dc_base_offset(uintptr_t block) { return block / kBlockBytes * sizeof(uint16_t); }
+
 /// An entry of a table that the next kFirstBits bits look up. Longer codes lead on to a page of their own.
+/// It also sums up the run of AC symbols whose codes lie in those bits, for a reader that needs no values.
 struct Symbol {
   static constexpr uint32_t kFirstBits = 10;
   static constexpr uint32_t kPage = 1 << (16 - kFirstBits);
+  static constexpr uint32_t kMostBits = 31;
 
   /// Any advance but this one that passes a block's end leads to a place with the bit of kBlockSamples set.
   static constexpr uint32_t kEndOfBlock = 2 * kBlockSamples;
 
+  /// From the lowest bit: 5 for bits(), 5 for the code's, 6 for the run's, 8 for its advance, 8 for
+  /// advance().
   uint32_t packed;
 
   static constexpr Symbol of(uint32_t code_bits, uint32_t value_bits, uint32_t advance) {
-    return {(code_bits + value_bits) | code_bits << 8 | value_bits << 16 | advance << 24};
+    const Symbol alone{(code_bits + value_bits) | code_bits << 5 | advance << 24};
+    return alone.with_run(alone.bits(), advance);
   }
   static constexpr Symbol link_to(uint32_t page_start) { return {page_start << 8}; }
   static constexpr Symbol invalid() { return of(1, 0, kBlockSamples + 1); }
 
-  constexpr uint32_t bits() const { return packed & 255; }     ///< Of the code and its value; 0 for a link.
+  constexpr Symbol with_run(uint32_t bits, uint32_t advance) const {
+    return {(packed & 0xFF0003FF) | bits << 10 | advance << 16};
+  }
+
+  /// Of the code and its value; 0 for a link.
+  constexpr uint32_t bits() const { return packed & kMostBits; }
   constexpr uint32_t advance() const { return packed >> 24; }  ///< Along the zigzag.
   constexpr uint32_t page_start() const { return packed >> 8; }
 
+  /// Has only bits() and advance().
+  constexpr Symbol run() const { return {(packed >> 10 & kMostBits) | packed >> 16 << 24}; }
+
   // These two are for shifts, which take only the lowest five bits.
-  constexpr uint32_t code_shift() const { return packed >> 8; }
-  constexpr uint32_t value_shift() const { return packed >> 16; }
+  constexpr uint32_t code_shift() const { return packed >> 5; }
+  constexpr uint32_t value_shift() const { return packed - code_shift(); }
 };
 
 /// Where a decoder stands between two symbols.
@@ -104,12 +120,13 @@ struct ScanMemory {
   const ScanJob* scans;
   ChunkJob* chunks;
   uint32_t chunk_count;
-  uint8_t* blocks;    ///< They start as zeros.
-  uint32_t* entries;  ///< For each chunk: the packed cursor at its first symbol,
-  uint32_t* exits;    ///< that at the next chunk's,
-  uint32_t* counts;   ///< the blocks that end in it, and later in the scan's chunks before it,
-  BlockSpan* starts;  ///< the blocks that start in it,
-  uint32_t* dc_sums;  ///< and the sum of its DC differences, then likewise; one component after the other.
+  uint8_t* blocks;     ///< They start as zeros, as do
+  uint16_t* dc_bases;  ///< what each one's DC counts from.
+  uint32_t* entries;   ///< For each chunk: the packed cursor at its first symbol,
+  uint32_t* exits;     ///< that at the next chunk's,
+  uint32_t* counts;    ///< the blocks that end in it, and later in the scan's chunks before it,
+  BlockSpan* starts;   ///< the blocks that start in it,
+  uint32_t* dc_sums;   ///< and the sum of its DC differences, then likewise; one component after the other.
   uint32_t* group_exits;  ///< As the first round left them.
   Findings* findings;     ///< For each picture. In pinned memory.
 };

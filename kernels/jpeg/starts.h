@@ -63,7 +63,7 @@ class Group {
     };
     if (chunk.end != chunk.interval_end)
       exits_[lane] = ChunkReader(memory_, shared_, lane)
-                         .read<&ScanJob::Context::next_alike>(chunk, Cursor::of(entries_[lane]), count)
+                         .read<Reading::block_ends>(chunk, Cursor::of(entries_[lane]), count)
                          .packed();
     memory_.counts[first_ + lane] = blocks;
   }
