@@ -1,6 +1,8 @@
 // Frames go in without waiting and come out in order, many at a time in between.
 #pragma once
 
+#include <malloc.h>
+
 #include <algorithm>
 #include <condition_variable>
 #include <memory>
@@ -191,6 +193,7 @@ class Scheduler {
   void free_work_memory() {
     const std::scoped_lock lock(mutex_);
     for (const auto& worker : workers_) worker->run = nullptr;
+    malloc_trim(0);  // Or the heap would keep it, beside what the next attempt takes.
   }
 
   static bool ran_out(const Task<Request, Outcome>* task) {

@@ -91,6 +91,7 @@ size_t Transcoder::batch_samples(size_t workers) const {
 }
 
 size_t Transcoder::depth_for(size_t samples) const {
+  if (goes_alone(samples)) return 1;
   const size_t workers = workers_for(samples);
   return depth_of(workers + kSpareBatches,
                   std::clamp<size_t>(batch_samples(workers) / samples, 1, capacity().largest_batch));
@@ -105,6 +106,7 @@ bool Transcoder::needs_other_workers(size_t samples) const {
 
 bool Transcoder::has_room_for(size_t samples) const {
   if (in_flight_.empty()) return true;
+  if (goes_alone(samples) || goes_alone(in_flight_.back().samples)) return false;
   return !needs_other_workers(samples) && held_.bytes().host < meter().budget().host / 4 &&
          in_flight_.size() < depth_of(workers_, capacity().largest_batch) &&
          samples_in_flight_ + samples <=

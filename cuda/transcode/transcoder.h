@@ -41,6 +41,9 @@ class Transcoder : Scheduler<Request, Outcome> {
   void forget_oldest();
   size_t workers_for(size_t samples) const;
   size_t batch_samples(size_t workers) const;
+
+  /// It may need even the memory that waiting pictures would hold.
+  bool goes_alone(size_t samples) const { return samples > budget_; }
   bool needs_other_workers(size_t samples) const;
 
   Kind kind_;

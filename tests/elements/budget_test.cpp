@@ -42,6 +42,19 @@ TEST_P(Budgets, ASmallOneGivesTheSameFrames) {
   EXPECT_LE(stat_of(bound.element(), "peak-host-bytes"), kBytes);
 }
 
+TEST_P(Budgets, OneThatFitsAFrameAloneFitsABacklog) {
+  const std::string budget = backend() == "cuda" ? "max-gpu-memory=" : "max-host-memory=";
+  const auto fits_alone = [&](int megabytes) {
+    Harness harness = with(budget + std::to_string(megabytes) + " max-frames-in-flight=1");
+    for (const Data& frame : clip_) harness.push(frame);
+    return harness.finish().size() == clip_.size();
+  };
+  int megabytes = 1;
+  while (megabytes < 12 && !fits_alone(megabytes)) ++megabytes;
+  Harness harness = with(budget + std::to_string(megabytes));
+  play(harness, 12);
+}
+
 TEST_P(Budgets, OneTooSmallForAFrameIsNamed) {
   const std::string budget = backend() == "cuda" ? "max-gpu-memory" : "max-host-memory";
   Harness harness = with(budget + "=1");
