@@ -112,7 +112,7 @@ std::vector<cudaj2k_codestream> encode_all(cudaj2k_context& context, const Batch
     for (; sent < std::min(codings.size(), received + depth); ++sent) {
       encoder.submit(
           {codings[sent], codings[sent]->samples(), batch.pictures()[sent].blocks, [&, sent](size_t size) {
-             frames[sent] = context.outputs->take_for_output(size);
+             frames[sent] = context.outputs->take_for_frame(size);
              places[sent] = {frames[sent].get(), size};
              return frames[sent].get();
            }});

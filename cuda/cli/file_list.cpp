@@ -1,11 +1,14 @@
 #include "cuda/cli/file_list.h"
 
+#include <sys/stat.h>
+
 #include <set>
 #include <unordered_set>
 
 #include "cuda/cli/crew.h"
 #include "cuda/cli/encode.h"
 #include "cuda/cli/extension.h"
+#include "cuda/cli/read_file.h"
 #include "cuda/codestream/framing.h"
 #include "cuda/mapped_file.h"
 #include "cuda/transcode/transcoder.h"
@@ -34,6 +37,14 @@ bool is_ht(const fs::path& path) {
   return header.ht_magnitude_bound > 0;
 }
 
+/// The same under all of a file's names.
+using Identity = std::pair<dev_t, ino_t>;
+
+Identity identity_of(const std::string& path) {
+  struct stat status{};
+  return stat(path.c_str(), &status) == 0 ? Identity(status.st_dev, status.st_ino) : Identity();
+}
+
 class Lister {
  public:
   Lister(const TranscodeOptions& options, bool bare_jpegs, Progress& progress)
@@ -53,6 +64,8 @@ class Lister {
       }
     }
     examiners_.finish();
+    std::ranges::sort(inputs_);
+    for (FileJob& job : with_results_) settle(job);
     return std::move(jobs_);
   }
 
@@ -66,6 +79,7 @@ class Lister {
     FileJob job;  ///< Until it is examined, the output is only the folder.
     bool named;
     Verdict verdict = Verdict::other;
+    std::optional<Identity> picture;  ///< If it is one.
     std::string failure;
   };
   using Verdict = Candidate::Verdict;
@@ -91,23 +105,26 @@ class Lister {
   }
 
   void add_file(const fs::path& input, const fs::path& folder, bool named) {
-    if (examiners_.add({{input, folder, {}, {}}, named, {}, {}}) == kLotFiles) examiners_.start_lot();
+    if (examiners_.add({{input, folder, {}, {}, 0}, named, {}, {}, {}}) == kLotFiles) examiners_.start_lot();
   }
 
   /// The bytes say what a file is. In a folder, others are passed over unless they are named like pictures.
-  Verdict examine(FileJob& job, bool named) const {
+  Verdict examine(Candidate& candidate) const {
+    FileJob& job = candidate.job;
     const fs::path input = job.input;
-    const bool expected = named || is_named_like_a_picture(input);
+    const bool expected = candidate.named || is_named_like_a_picture(input);
     const bool is_leftover = input.filename().string().starts_with('.') && input.extension() == ".part";
     if (!expected && (is_leftover || !fs::is_regular_file(input))) return Verdict::other;
-    const MappedFile start(input, kFrameStartBytes);
-    const std::optional<transcode::Kind> kind = transcode::kind_of(start.bytes());
+    const size_t size = fs::file_size(input);  // This refuses a pipe, which would block.
+    std::array<uint8_t, kFrameStartBytes> room{};
+    const Bytes start = read_file(job.input, room);
+    const std::optional<transcode::Kind> kind = transcode::kind_of(start);
     if (!kind && expected) throw Error(Fault::unsupported, "it is neither JPEG nor JPEG 2000");
     if (!kind) return Verdict::other;
-    const bool bare =
-        *kind == transcode::Kind::jpeg ? bare_jpegs_ : !starts_with_signature_box(start.bytes());
+    candidate.picture = identity_of(job.input);
+    const bool bare = *kind == transcode::Kind::jpeg ? bare_jpegs_ : !starts_with_signature_box(start);
     const fs::path output = one_file_ ? output_ : job.output / result_name(input, bare);
-    job = {input, output, *kind, wrapping_for(output)};
+    job = {input, output, *kind, wrapping_for(output), size};
     if (!fs::exists(fs::symlink_status(output))) return Verdict::to_do;
     if (one_file_ || !fs::exists(output) || !fs::equivalent(input, output)) return Verdict::result_exists;
     // With one folder for both, the results of an earlier run are among the inputs.
@@ -117,21 +134,32 @@ class Lister {
   }
 
   void conclude(Candidate& candidate) try {
+    if (candidate.picture && candidate.verdict != Verdict::earlier_result)
+      inputs_.push_back(*candidate.picture);
     require(candidate.failure.empty(), candidate.failure);
     if (candidate.verdict == Verdict::other) progress_.add_other();
     if (candidate.verdict == Verdict::other || candidate.verdict == Verdict::earlier_result) return;
-    const bool exists = candidate.verdict == Verdict::result_exists;
     const std::string& output = candidate.job.output;
     require(outputs_.insert(output).second, "another file also becomes ", output);
-    require(!exists || options_.resume || options_.overwrite, output,
-            " exists; --resume keeps it and --overwrite replaces it");
-    if (exists && options_.resume) {
-      progress_.add_kept();
-    } else {
-      jobs_.push_back(std::move(candidate.job));
-    }
+    (candidate.verdict == Verdict::to_do ? jobs_ : with_results_).push_back(std::move(candidate.job));
   } catch (const Error& error) {
     progress_.add_failure(candidate.job.input, error.what());
+  }
+
+  /// For a job whose result's name is taken, once all the inputs are known.
+  void settle(FileJob& job) try {
+    require(one_file_ || !std::ranges::binary_search(inputs_, identity_of(job.output)),
+            "its result would replace ", job.output, ", another input");
+    require(options_.resume || options_.overwrite, job.output,
+            " exists; --resume keeps it and --overwrite replaces it");
+    if (options_.overwrite) {
+      jobs_.push_back(std::move(job));
+      return;
+    }
+    require(fs::is_regular_file(job.output), job.output, " exists, but is not a file");
+    progress_.add_kept();
+  } catch (const std::exception& error) {
+    progress_.add_failure(job.input, error.what());
   }
 
   const TranscodeOptions& options_;
@@ -140,9 +168,10 @@ class Lister {
   fs::path output_;
   bool one_file_;
   std::vector<FileJob> jobs_;
+  std::vector<FileJob> with_results_;
+  std::vector<Identity> inputs_;
   std::unordered_set<std::string> outputs_;
-  Crew<Candidate> examiners_{kExaminers,
-                             [this](Candidate& own) { own.verdict = examine(own.job, own.named); },
+  Crew<Candidate> examiners_{kExaminers, [this](Candidate& own) { own.verdict = examine(own); },
                              [this](Candidate& own) { conclude(own); }};
 };
 

@@ -14,6 +14,7 @@ struct FileJob {
   std::string output;
   transcode::Kind kind;
   Wrapping wrapping;
+  size_t size;  ///< When it was listed.
 };
 
 /// Tells `progress` of those that are not to be transcoded, and why.

@@ -5,8 +5,9 @@
 #include "cuda/cli/atomic_file.h"
 #include "cuda/cli/crew.h"
 #include "cuda/cli/file_list.h"
+#include "cuda/cli/read_file.h"
+#include "cuda/codestream/limits.h"
 #include "cuda/device/pinned_cache.h"
-#include "cuda/mapped_file.h"
 #include "cuda/transcode/transcoder.h"
 
 namespace cudaj2k::cli {
@@ -21,11 +22,12 @@ class Run {
       Progress& progress)
       : settings_(settings),
         progress_(progress),
-        outputs_(std::make_shared<PinnedCache>(device)),
-        readers_(kReaders, read,
-                 [this](File& file) {
-                   file.failure.empty() ? submit(std::move(file)) : fail(file, file.failure);
-                 }),
+        memory_(std::make_shared<PinnedCache>(device)),
+        readers_(
+            kReaders, [this](File& file) { read(file); },
+            [this](File& file) {
+              file.failure.empty() ? submit(std::move(file)) : fail(file, file.failure);
+            }),
         writers_(
             kWriters, [overwrite](File& file) { write(file, overwrite); },
             [this](const File& file) { count_written(file); }),
@@ -34,7 +36,10 @@ class Run {
   void add(const FileJob& job) {
     File file;
     file.job = &job;
-    if (readers_.add(std::move(file)) == kLotFiles) readers_.start_lot();
+    unread_bytes_ += job.size;
+    if (readers_.add(std::move(file)) < kLotFiles && unread_bytes_ < kLotBytes / 2) return;
+    unread_bytes_ = 0;
+    readers_.start_lot();
   }
 
   void finish() {
@@ -52,16 +57,18 @@ class Run {
 
   struct File {
     const FileJob* job = nullptr;
-    std::unique_ptr<MappedFile> input;
-    size_t input_size = 0;
+    Memory input;
+    Bytes source;  ///< What was read into that.
     Memory output;
     Bytes result;  ///< The output, or an input that stays as it is.
     std::string failure;
   };
 
-  static void read(File& file) {
-    file.input = std::make_unique<MappedFile>(file.job->input);
-    file.input_size = file.input->bytes().size();
+  void read(File& file) const {
+    const size_t size = std::filesystem::file_size(file.job->input);
+    limits::kBytes.check(static_cast<int64_t>(size));
+    file.input = memory_->take_for_frame(size);
+    file.source = read_file(file.job->input, {file.input.get(), size});
   }
 
   static void write(File& file, bool overwrite) {
@@ -71,17 +78,18 @@ class Run {
   }
 
   void submit(File opened) {
-    const Bytes input = opened.input->bytes();
+    const Bytes input = opened.source;
     const size_t samples = transcoder_.weigh(input);
     while (transcoder_.ready() || !transcoder_.has_room_for(samples)) receive();
     File& file = transcoding_.emplace_back(std::move(opened));
     const auto allocate = [this, &file](size_t size) {
-      file.output = outputs_->take_for_output(size);
+      file.output = memory_->take_for_frame(size);
       file.result = {file.output.get(), size};
       return file.output.get();
     };
     try {
-      transcoder_.submit({input, false, samples, file.job->wrapping, settings_, allocate, {}});
+      transcoder_.submit(
+          {input, memory_->pins(input.size()), samples, file.job->wrapping, settings_, allocate, {}});
     } catch (const std::exception& error) {
       fail(file, error.what());
       transcoding_.pop_back();
@@ -97,14 +105,17 @@ class Run {
       return;
     }
     remark_on(*file.job, outcome);
-    if (outcome.unchanged) file.result = file.input->bytes();
+    if (outcome.unchanged) file.result = file.source;
     pass_to_writers(std::move(file));
   }
 
   void remark_on(const FileJob& job, const transcode::Outcome& outcome) {
     if (!outcome.note.empty()) progress_.note(job.input, outcome.note);
-    if (!outcome.doubt.empty())
-      progress_.add_failure(job.input, "it was transcoded, but may be damaged: " + outcome.doubt);
+    if (!outcome.doubt.empty()) {
+      const std::string doubt = "it was transcoded, but may be damaged: " + outcome.doubt;
+      progress_.note(job.input, doubt);  // If this run is stopped, the next will keep the result unseen.
+      progress_.add_failure(job.input, doubt);
+    }
     if (outcome.coding && job.wrapping == Wrapping::none)
       progress_.note(job.input, "only a .jph file would say what its colours mean");
   }
@@ -118,7 +129,8 @@ class Run {
   }
 
   void count_written(const File& file) {
-    file.failure.empty() ? progress_.advance(file.input_size, file.result.size()) : fail(file, file.failure);
+    file.failure.empty() ? progress_.advance(file.source.size(), file.result.size())
+                         : fail(file, file.failure);
   }
 
   void fail(const File& file, const std::string& cause) {
@@ -128,7 +140,8 @@ class Run {
 
   const encode::Settings& settings_;
   Progress& progress_;
-  std::shared_ptr<PinnedCache> outputs_;
+  std::shared_ptr<PinnedCache> memory_;
+  size_t unread_bytes_ = 0;
   Crew<File> readers_;
   std::deque<File> transcoding_;
   size_t unwritten_bytes_ = 0;
@@ -151,7 +164,8 @@ void add_transcode_options(CLI::App& command, TranscodeOptions& options) {
 
 bool transcode_files(const TranscodeOptions& options, const encode::Settings& settings,
                      const std::function<std::shared_ptr<Device>()>& open_device) {
-  auto opening = std::async(std::launch::async, open_device);  // As long as listing many thousands of files.
+  // That takes as long as listing many thousands of files.
+  auto opening = std::async(std::launch::async | std::launch::deferred, open_device);
   Progress progress;
   const std::vector<FileJob> jobs =
       list_files(options, settings.profile == encode::Profile::dicom_rpcl, progress);

@@ -19,8 +19,8 @@ Memory PinnedCache::take(size_t bytes) {
           [self = shared_from_this(), size, block](uint8_t*) { self->keep(size, std::move(*block)); }};
 }
 
-Memory PinnedCache::take_for_output(size_t bytes) {
-  if (device_->is_gpu() && bytes >= kSmallDownload) return take(bytes);
+Memory PinnedCache::take_for_frame(size_t bytes) {
+  if (pins(bytes)) return take(bytes);
   return {new uint8_t[bytes], [](const uint8_t* owned) { delete[] owned; }};
 }
 

@@ -16,8 +16,11 @@ class PinnedCache : public std::enable_shared_from_this<PinnedCache> {
   /// The memory comes back here when it is freed.
   Memory take(size_t bytes);
 
-  /// For a coded frame. Small ones are copied into place by the host, and gain nothing from pinning.
-  Memory take_for_output(size_t bytes);
+  /// For a coded frame, in pinned memory only if that helps.
+  Memory take_for_frame(size_t bytes);
+
+  /// Small frames are copied by the host, to travel together.
+  bool pins(size_t bytes) const { return device_->is_gpu() && bytes >= kSmallDownload; }
 
  private:
   struct Spare {

@@ -86,15 +86,43 @@ TEST_F(TranscodeCommand, InOneFolderNeverReplacesAnInput) {
   EXPECT_TRUE(read_file(in_ / "master.j2c") == part1_);
 }
 
+TEST_F(TranscodeCommand, NoResultReplacesOrPassesForAnotherInput) {
+  const fs::path deep = in_ / "deep er";
+  fs::create_directory(deep / "deep er");
+  const Data master = encode_with_openjpeg({.size = {50, 40}}).bytes;
+  write_file(deep / "b.j2c", master);
+  write_file(deep / "deep er/b.j2c", part1_);
+  for (const char* option : {"--resume", "--overwrite"}) {
+    EXPECT_THAT(transcode({deep, deep, option}).output, HasSubstr("b.j2k: its result would replace"));
+    EXPECT_THAT(transcode({deep, in_, option}).output,
+                HasSubstr("er/deep er/b.j2c: its result would replace"));
+    EXPECT_TRUE(read_file(deep / "b.j2c") == master);
+  }
+}
+
+TEST_F(TranscodeCommand, ResumesOnlyAfterFiles) {
+  fs::create_directories(out_ / "a.jph");
+  EXPECT_THAT(transcode({in_, out_, "--resume"}).output, HasSubstr("a.jph exists, but is not a file"));
+}
+
+TEST_F(TranscodeCommand, TakesFilesOfManyLots) {
+  const Data large = make_jpeg({.size = {1000, 800}});
+  const Data padded = join({large, Data(20 << 20, 0)});
+  const Data result = from_jpeg(large, {}, Wrapping::jph);
+  for (int i = 0; i < 9; ++i) write_file(in_ / (std::to_string(i) + ".jpg"), padded);
+  ASSERT_EQ(transcode({in_, out_}).status, 0);
+  for (int i = 0; i < 9; ++i) EXPECT_TRUE(read_file(out_ / (std::to_string(i) + ".jph")) == result) << i;
+}
+
 TEST_F(TranscodeCommand, ListsWhatMayBeDamaged) {
   const Data ht = from_part1(part1_);
   write_file(in_ / "cut.j2c", slice(ht, 0, ht.size() / 2));
   write_file(in_ / "spare.jpg", join({slice(jpeg_, 0, jpeg_.size() - 2), Data(50, 7), {0xFF, 0xD9}}));
   write_file(in_ / "two.j2c", join({part1_, {1}, part1_}));
-  EXPECT_THAT(
-      transcode({in_, out_}).output,
-      AllOf(HasSubstr("2 failed"), HasSubstr("  " + (in_ / "cut.j2c: ").string()),
-            HasSubstr("spare.jpg: it was transcoded, but"), HasSubstr("two.j2c: a further codestream")));
+  EXPECT_THAT(transcode({in_, out_}).output,
+              AllOf(HasSubstr("2 failed"), HasSubstr("  " + (in_ / "cut.j2c: ").string()),
+                    HasSubstr("cudaj2k: " + (in_ / "spare.jpg: it was transcoded, but").string()),
+                    HasSubstr("two.j2c: a further codestream")));
 }
 
 TEST_F(TranscodeCommand, NamesOneFileAndTakesTheEncodersOptions) {
