@@ -14,14 +14,10 @@ dependencies:
   - zlib
   - expat
   # Build
+  - gxx=16
   - meson
   - ninja
   - pkg-config
-  - cuda-version=13.0
-  - cuda-nvcc
-  - cuda-cudart-static
-  - cuda-cccl
-  - cuda-nvtx-dev
   - cli11
   - libpng
   - libjpeg-turbo

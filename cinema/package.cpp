@@ -24,7 +24,7 @@ bool looks_like_xml(const fs::path& file) {
   std::ifstream bytes(file, std::ios::binary);
   constexpr std::string_view kMarksAndSpace("\xEF\xBB\xBF\xFE\xFF\0 \t\r\n", 10);
   char c = 0;
-  for (int i = 0; i < 1024 && bytes.get(c) && kMarksAndSpace.find(c) != std::string_view::npos;) ++i;
+  for (int i = 0; i < 1024 && bytes.get(c) && kMarksAndSpace.contains(c);) ++i;
   return c == '<';
 }
 

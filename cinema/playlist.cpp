@@ -40,7 +40,7 @@ Resource read_resource(pugi::xml_node node, const char* asset, const char* durat
 
 /// These describe the composition, and are nothing to play.
 bool is_description(std::string_view name) {
-  return name.find("Marker") != std::string_view::npos || name == "CompositionMetadataAsset";
+  return name.contains("Marker") || name == "CompositionMetadataAsset";
 }
 
 Playlist read_dcp(pugi::xml_node root) {

@@ -55,7 +55,7 @@ void MappedPicture::aim(RawPicture& picture) {
     if (stride >= 0) continue;
     upright_[p].clear();
     for (int64_t y = 0; y < rows; ++y)
-      std::copy_n(map.data + top + y * stride, planes[p].row_bytes, std::back_inserter(upright_[p]));
+      upright_[p].append_range(Bytes(map.data + top + y * stride, planes[p].row_bytes));
     picture.planes[p] = {upright_[p], planes[p].row_bytes};
   }
   if (on_device_) picture.stream = CudaInterop::stream_of(frame_.map[0].memory);

@@ -3,6 +3,7 @@
 #include <png.h>
 
 #include <cstring>
+#include <format>
 #include <fstream>
 
 #include "cuda/cli/extension.h"
@@ -31,21 +32,19 @@ std::string interleave(const Components& image, size_t first, size_t count, cons
 
 void write_pgx(const Components& image, const fs::path& path) {
   for (size_t c = 0; c < image.count(); ++c) {
-    std::ostringstream header;
-    header << "PG ML " << (image.info(c).is_signed ? '-' : '+') << image.info(c).depth << ' '
-           << image.width(c) << ' ' << image.height(c) << '\n';
+    const std::string header = std::format("PG ML {}{} {} {}\n", image.info(c).is_signed ? '-' : '+',
+                                           image.info(c).depth, image.width(c), image.height(c));
     fs::path name = path;
     name.replace_filename(path.stem().string() + "_" + std::to_string(c) + path.extension().string());
-    write_file(name, header.str(),
+    write_file(name, header,
                interleave(image, c, 1, [bias = image.bias(c)](size_t, int code) { return code - bias; }));
   }
 }
 
 void write_pnm(const Components& image, const fs::path& path) {
-  std::ostringstream header;
-  header << (image.count() == 1 ? "P5\n" : "P6\n") << image.width(0) << ' ' << image.height(0) << '\n'
-         << (1 << image.info(0).depth) - 1 << '\n';
-  write_file(path, header.str(), interleave(image, 0, image.count(), [](size_t, int code) { return code; }));
+  const std::string header = std::format("P{}\n{} {}\n{}\n", image.count() == 1 ? 5 : 6, image.width(0),
+                                         image.height(0), (1 << image.info(0).depth) - 1);
+  write_file(path, header, interleave(image, 0, image.count(), [](size_t, int code) { return code; }));
 }
 
 /// libpng's one-call writer takes 16-bit samples for linear light and alters them, hence the long way.

@@ -76,7 +76,7 @@ SourceImage read_pnm(Bytes file) {
 SourceImage read_pgx(Bytes file) {
   std::string line;
   std::getline(text_at_start(file), line);
-  const bool is_signed = line.find('-') != std::string::npos;
+  const bool is_signed = line.contains('-');
   std::string numbers = line.substr(std::min<size_t>(5, line.size()));
   std::erase_if(numbers, [](char c) { return c == '+' || c == '-'; });
   int depth = 0;

@@ -121,4 +121,9 @@ int run(int argc, char** argv) {
 }  // namespace
 }  // namespace cudaj2k::cli
 
-int main(int argc, char** argv) { return cudaj2k::cli::run(argc, argv); }
+int main(int argc, char** argv) try {
+  return cudaj2k::cli::run(argc, argv);
+} catch (const std::exception& error) {
+  std::cerr << "cudaj2k: " << error.what() << '\n';
+  return cudaj2k::cli::kFailure;
+}

@@ -29,7 +29,7 @@ class ByteWriter {
   }
 
   ByteWriter& bytes(Bytes more) {
-    bytes_.insert(bytes_.end(), more.begin(), more.end());
+    bytes_.append_range(more);
     return *this;
   }
 

@@ -234,7 +234,7 @@ void SegmentSeries::add(const MarkerSegment& segment) {
 
 void SegmentSeries::append_to(std::vector<uint8_t>& joined) {
   std::ranges::sort(pieces_, {}, [](Bytes piece) { return std::pair(piece[0], piece.data()); });
-  for (const Bytes piece : pieces_) joined.insert(joined.end(), piece.begin() + 1, piece.end());
+  for (const Bytes piece : pieces_) joined.append_range(piece.subspan(1));
 }
 
 }  // namespace cudaj2k

@@ -150,8 +150,7 @@ void TileIndex::read_part_header(const Header& header, const Part& part) {
       apply_segment(segment, true, own_parameters_);
     }
   }
-  tile_.packed_headers.insert(tile_.packed_headers.end(), part.packed_headers.begin(),
-                              part.packed_headers.end());
+  tile_.packed_headers.append_range(part.packed_headers);
   ppt_.append_to(tile_.packed_headers);
   plt_.append_to(coded_lengths_);
 }

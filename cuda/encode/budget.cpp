@@ -32,7 +32,7 @@ BudgetSearch::BudgetSearch(const Coding& coding, size_t empty_size, const SizeCu
       steered_(octaves_.size()),
       too_fine_(least_ - 1),
       best_(octaves_.size(), kOctavesToNothing) {
-  std::iota(steered_.begin(), steered_.end(), 0);
+  std::ranges::iota(steered_, 0);
   try_steps(octaves_for(payload(kAim * static_cast<double>(budget_))));
 }
 

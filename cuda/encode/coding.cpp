@@ -152,7 +152,7 @@ void Coding::quantise(std::span<const double> octaves) {
   if (boxes_.wrapping == Wrapping::codestream_box) head_ = codestream_box_header(0);
   if (boxes_.wrapping >= Wrapping::jp2) head_ = file_header(canvas_, true, boxes_, 0);
   box_bytes_ = head_.size();
-  std::ranges::copy(write_main_header(canvas_, parameters_), std::back_inserter(head_));
+  head_.append_range(write_main_header(canvas_, parameters_));
 }
 
 void Coding::write_head(uint8_t* to, size_t rest) const {

@@ -64,7 +64,7 @@ uint32_t StreamJobs::add_tile(const TileLayout& layout, size_t tile, const Packe
     parts.push_back({first_packet, 0, frame(), static_cast<uint32_t>(markers.size()),
                      static_cast<uint32_t>(header.size()), static_cast<uint16_t>(tile),
                      static_cast<uint8_t>(parts.size() - first_part), 0});
-    markers.insert(markers.end(), header.begin(), header.end());
+    markers.append_range(header);
   };
   add_part(packet_count, own_markers);
   for (const PacketRun& run : layout.runs) {

@@ -1,8 +1,8 @@
 #include "cuda/jpeg/reader.h"
 
+#include <algorithm>
 #include <cstdio>  // jpeglib.h needs FILE.
 #include <cstring>
-#include <numeric>
 #include <ranges>
 
 // clang-format off
@@ -65,7 +65,7 @@ HuffmanTable table_of(const jpeg_decompress_struct& info, bool is_dc, int number
   if (table == nullptr) table = usual_table(is_dc, number);
   expect(table != nullptr, "a scan names a Huffman table that is not defined");
   const Bytes counts = std::span(table->bits).subspan(1);
-  return {counts, std::span(table->huffval).first(std::accumulate(counts.begin(), counts.end(), 0U))};
+  return {counts, std::span(table->huffval).first(std::ranges::fold_left(counts, 0U, std::plus()))};
 }
 
 ColourSpace colour_space_of(const jpeg_decompress_struct& info) {

@@ -64,7 +64,7 @@ uint32_t SymbolTables::find(const HuffmanTable& table, bool is_dc) {
   std::vector<Symbol> built = build(table, is_dc);
   for (uint32_t i = 0; i < 1 << Symbol::kFirstBits && !is_dc; ++i) built[i] = with_its_run(built, i);
   const auto start = static_cast<uint32_t>(symbols_.size());
-  symbols_.insert(symbols_.end(), built.begin(), built.end());
+  symbols_.append_range(built);
   return starts_[key_] = start;
 }
 

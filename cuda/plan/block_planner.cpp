@@ -122,7 +122,7 @@ uint32_t BlockPlanner::bring(uint32_t offset, uint32_t size) {
 uint32_t BlockPlanner::gather(const Chunk& chunk) {
   const auto offset = static_cast<uint32_t>(jobs_.gathered.size());
   const Bytes bytes = input_.bytes.subspan(chunk.offset, chunk.size);
-  jobs_.gathered.insert(jobs_.gathered.end(), bytes.begin(), bytes.end());
+  jobs_.gathered.append_range(bytes);
   return offset;
 }
 

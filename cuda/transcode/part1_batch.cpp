@@ -114,10 +114,8 @@ void Part1Batch::add_piece(Task& task, size_t index, Bytes bytes) {
     has_large_blocks_ = has_large_blocks_ || has_large_blocks(header_);
     const JobLists::Mark mark = reading_.mark();
     try {
-      std::ranges::copy(
-          recoder_.plan(header_, {bytes, static_cast<uint16_t>(index), task.request.input_pinned}, reading_,
-                        writing_),
-          std::back_inserter(piece.head));
+      piece.head.append_range(recoder_.plan(
+          header_, {bytes, static_cast<uint16_t>(index), task.request.input_pinned}, reading_, writing_));
     } catch (const Error&) {
       reading_.rewind(mark);
       throw;

@@ -31,7 +31,7 @@ void measure_live(const Options& options) {
   for (Pipeline& pipeline : pipelines)
     runs.push_back(std::async(std::launch::async, &Pipeline::play_live, &pipeline, start));
   std::vector<double> delays;
-  for (auto& run : runs) std::ranges::copy(run.get(), std::back_inserter(delays));
+  for (auto& run : runs) delays.append_range(run.get());
   const double cpu = (cpu_seconds() - cpu_start) / static_cast<double>(delays.size());
   std::ranges::sort(delays);
   std::cout << R"({"first_frame_ms": )" << first_frame * 1e3 << R"(, "median_ms": )"

@@ -161,7 +161,7 @@ class Samples : public WithData {
  protected:
   static Data bytes_of(const std::vector<Output>& outputs) {
     Data all;
-    for (const Output& output : outputs) std::ranges::copy(output.bytes(), std::back_inserter(all));
+    for (const Output& output : outputs) all.append_range(output.bytes());
     return all;
   }
 

@@ -10,7 +10,7 @@ using testing::HasSubstr;
 
 std::vector<int> in_a_row(const std::vector<std::vector<int>>& parts) {
   std::vector<int> all;
-  for (const std::vector<int>& part : parts) all.insert(all.end(), part.begin(), part.end());
+  for (const std::vector<int>& part : parts) all.append_range(part);
   return all;
 }
 

@@ -98,7 +98,7 @@ TEST(Endurance, ALegalSizeThatDownstreamRefusesStopsOnlyAtItsFourthFrame) {
     bool stopped = false;
     for (int i = 0; i < 4; ++i) stopped = harness.push(odd) == GST_FLOW_NOT_NEGOTIATED;
     harness.finish();
-    EXPECT_TRUE(stopped || harness.complaints().find("error:") != std::string::npos) << factory;
+    EXPECT_TRUE(stopped || harness.complaints().contains("error:")) << factory;
   }
 }
 

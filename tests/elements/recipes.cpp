@@ -47,7 +47,7 @@ void expect_recipes_to_work(const char* page, size_t least, const fs::path& fold
   if (const char* cinema = std::getenv("CUDAJ2K_CINEMA_PLUGIN"))
     plugins += ':' + fs::path(cinema).parent_path().string();
   for (const auto& [script, file, description] : recipes) {
-    if (script.find("CUDAMemory") != std::string::npos && output_caps().size() == 1) {
+    if (script.contains("CUDAMemory") && output_caps().size() == 1) {
       std::cout << "Skipped, for want of CUDA memory: the recipe for " << file << '\n';
       continue;
     }

@@ -49,8 +49,7 @@ struct Subject {
       return {bytes.begin(), bytes.end()};
     }
     std::vector<int> samples;
-    for (const Plane& plane : result.image())
-      samples.insert(samples.end(), plane.samples.begin(), plane.samples.end());
+    for (const Plane& plane : result.image()) samples.append_range(plane.samples);
     return samples;
   }
 

@@ -34,7 +34,7 @@ bool took_next_header_for_eoc(Bytes rest, size_t size, size_t in_pieces) {
 void verify_new_boxes(Bytes frame, const Header& header, const BoxInfo& boxes) {
   const Bytes codestream = split_file(frame).codestream;
   Data file = file_header(header.canvas, header.ht_magnitude_bound > 0, boxes, codestream.size());
-  file.insert(file.end(), codestream.begin(), codestream.end());
+  file.append_range(codestream);
   BoxInfo read;
   verify(std::ranges::equal(without_refusal("a new file", [&] { return unwrap(file, read); }), codestream),
          "new boxes hide the codestream");

@@ -12,7 +12,7 @@ namespace cudaj2k::test {
 
 inline Data join(std::initializer_list<Data> pieces) {
   Data whole;
-  for (const Data& piece : pieces) whole.insert(whole.end(), piece.begin(), piece.end());
+  for (const Data& piece : pieces) whole.append_range(piece);
   return whole;
 }
 

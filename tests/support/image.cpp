@@ -59,7 +59,7 @@ Plane read_pgx(const fs::path& path) {
   const Data file = read_file(path);
   const auto end_of_line = std::ranges::find(file, '\n');
   std::string line(file.begin(), end_of_line);
-  const bool is_signed = line.find('-') != std::string::npos;
+  const bool is_signed = line.contains('-');
   const bool big_endian = line.starts_with("PG ML");
   std::erase_if(line, [](char c) { return c != ' ' && (c < '0' || c > '9'); });
   Plane plane;

@@ -10,6 +10,9 @@ int main(int argc, char** argv) {
   } catch (const cudaj2k::Error& error) {
     std::cout << "Skipped: " << error.what() << '\n';
     return kSkipped;
+  } catch (const std::exception& error) {
+    std::cerr << error.what() << '\n';
+    return 1;
   }
   return RUN_ALL_TESTS();
 }

@@ -10,7 +10,7 @@ namespace {
 using Words = std::vector<std::string>;
 using std::to_string;
 
-void add(Words& command, const Words& more) { command.insert(command.end(), more.begin(), more.end()); }
+void add(Words& command, const Words& more) { command.append_range(more); }
 
 std::string plain(Pair pair) { return to_string(pair.x) + "," + to_string(pair.y); }
 std::string braced(Pair pair) { return "{" + plain(pair) + "}"; }

@@ -38,7 +38,7 @@ Floats floats(const Output& output) { return numbers_in<float>(output.bytes()); 
 
 Floats joined(const std::vector<Floats>& items) {
   Floats all;
-  for (const Floats& item : items) all.insert(all.end(), item.begin(), item.end());
+  for (const Floats& item : items) all.append_range(item);
   return all;
 }
 
@@ -140,7 +140,7 @@ Data frame_for(const std::string& format, bool ragged) {
   static const std::array with_alpha = {
       encode_with_openjph({.size = {504, 18}, .components = 4, .depth = 16}).bytes,
       encode_with_openjph({.size = {251, 19}, .components = 4, .depth = 16}).bytes};
-  if (format.find("GRAY") != std::string::npos)
+  if (format.contains("GRAY"))
     return encode_with_openjph({.size = {504, 18}, .components = 1, .depth = 16}).bytes;
   if (format.ends_with("YUV9") || format.ends_with("Y41B"))
     return encode_with_openjph({.size = {504, 20}, .chroma = {4, format.ends_with("YUV9") ? 4 : 1}}).bytes;

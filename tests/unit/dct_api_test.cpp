@@ -157,7 +157,7 @@ TEST_F(DctInterface, BandsAgreeWithTheStandardsFormulas) {
 
 TEST_F(DctInterface, GivesExactCodestreamsForThousandsOfPictures) {
   std::vector<int16_t> shifted(1);
-  std::ranges::copy(sources_[0].blocks[0].coefficients, std::back_inserter(shifted));
+  shifted.append_range(sources_[0].blocks[0].coefficients);
   pictures_[0].components[0].blocks = &shifted[1];
   while (pictures_.size() < 2000) pictures_.push_back(pictures_[1 + pictures_.size() % 4]);
   std::vector<cudaj2k_codestream> codestreams(pictures_.size());
