@@ -128,6 +128,13 @@ engine = declare_dependency(
   dependencies: engine_dependencies)
 
 cli11 = dependency('CLI11', include_type: 'system')
+if cli11.version().version_compare('>= 2.7')
+  # Compiled into each program, it takes several times as long as the program's own code.
+  cli11_declared = declare_dependency(compile_args: '-DCLI11_COMPILE', dependencies: cli11)
+  cli11 = declare_dependency(
+    link_with: static_library('cli11', 'cli/cli11.cpp', cpp_args: '-O1', dependencies: cli11_declared),
+    dependencies: cli11_declared)
+endif
 command = executable('cudaj2k',
   'cli/atomic_file.cpp',
   'cli/encode.cpp',

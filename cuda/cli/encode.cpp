@@ -2,6 +2,8 @@
 
 #include <CLI/CLI.hpp>
 
+#include <iostream>
+
 #include "cuda/cli/extension.h"
 #include "cuda/cli/image_files.h"
 #include "cuda/cli/image_readers.h"

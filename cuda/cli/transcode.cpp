@@ -2,6 +2,8 @@
 
 #include <CLI/CLI.hpp>
 
+#include <iostream>
+
 #include "cuda/cli/atomic_file.h"
 #include "cuda/cli/crew.h"
 #include "cuda/cli/file_list.h"

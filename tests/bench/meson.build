@@ -3,7 +3,7 @@ if not gst_app.found()
   subdir_done()
 endif
 
-# They only feed and time what they call, and optimising CLI11 further takes long.
+# They only feed and time what they call.
 quickly = '-O1'
 executable('bench-pipeline', 'pipeline.cpp', cpp_args: quickly,
   include_directories: root, dependencies: [cli11, gst_app, gst_video])
