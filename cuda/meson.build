@@ -131,10 +131,8 @@ cli11 = dependency('CLI11', include_type: 'system')
 if cli11.version().version_compare('>= 2.7')
   # Compiled into each program, it takes several times as long as the program's own code.
   cli11_declared = declare_dependency(compile_args: '-DCLI11_COMPILE', dependencies: cli11)
-  # Under sanitizers, Clang warns that it cannot unroll the loop in libstdc++'s find_if.
-  cli11_args = ['-O1', cpp.get_supported_arguments('-Wno-pass-failed')]
   cli11 = declare_dependency(
-    link_with: static_library('cli11', 'cli/cli11.cpp', cpp_args: cli11_args, dependencies: cli11_declared),
+    link_with: static_library('cli11', 'cli/cli11.cpp', cpp_args: '-O1', dependencies: cli11_declared),
     dependencies: cli11_declared)
 endif
 command = executable('cudaj2k',
