@@ -85,22 +85,26 @@ class ChunkReader {
 
 /// Replaces each of a scan's values, one for each chunk, by the sum of those before it. For a whole warp.
 KERNEL_FN void sum_over_chunks(const ScanJob& scan, uint32_t* values) {
-  using Four = Pack<uint32_t, 4>;
+  // Each turn waits for device memory, so a lane takes many. Their count divides a scan's, as kLanes does.
+  constexpr uint32_t kShare = 16;
+  using Share = Pack<uint32_t, kShare>;
   uint32_t before = 0;
-  for (uint32_t first = scan.first_chunk, end = scan.end_chunk; first < end; first += 4 * kLanes) {
-    Lanes<Four> fours;
+  for (uint32_t first = scan.first_chunk, end = scan.end_chunk; first < end; first += kShare * kLanes) {
+    Lanes<Share> shares;
     Lanes<uint32_t> sums;
     for_lanes([&](int lane) {
-      const Four& four = fours[lane] =
-          first + 4 * lane < end ? load<Four>(values + first + 4 * lane) : Four{};
-      sums[lane] = four[0] + four[1] + four[2] + four[3];
+      const uint32_t own = first + kShare * lane;
+      shares[lane] = own < end ? load<Share>(values + own) : Share{};
+      sums[lane] = 0;
+      UNROLL
+      for (uint32_t& value : shares[lane]) sums[lane] += std::exchange(value, sums[lane]);
     });
     const uint32_t total = exclusive_scan(sums);
     for_lanes([&](int lane) {
-      uint32_t sum = before + sums[lane];
+      const uint32_t own = first + kShare * lane;
       UNROLL
-      for (uint32_t& value : fours[lane]) sum += std::exchange(value, sum);
-      if (first + 4 * lane < end) store(values + first + 4 * lane, fours[lane]);
+      for (uint32_t& value : shares[lane]) value += before + sums[lane];
+      if (own < end) store(values + own, shares[lane]);
     });
     before += total;
   }
