@@ -2,6 +2,7 @@
 #include <CLI/CLI.hpp>
 
 #include <iostream>
+#include <ranges>
 
 #include "cuda/cli/encode.h"
 #include "cuda/cli/image_files.h"
@@ -69,6 +70,14 @@ void add_selection_options(CLI::App& command, Options& options) {
       ->check(CLI::Range(1, 1 << 20));
 }
 
+/// The last first, as CLI11 takes them. It would read a path in brackets as a list of others.
+std::vector<std::string> arguments_of(std::span<char*> words) {
+  std::vector<std::string> arguments;
+  for (const std::string word : words | std::views::drop(1) | std::views::reverse)
+    arguments.push_back(word.starts_with('[') ? "./" + word : word);
+  return arguments;
+}
+
 int run(int argc, char** argv) {
   Options options;
   CLI::App app("Describes and decodes JPEG 2000 files, and encodes and transcodes to HTJ2K.", "cudaj2k");
@@ -100,7 +109,11 @@ int run(int argc, char** argv) {
         ->capture_default_str();
     command->add_option("--cuda-device-id", options.cuda_device, "Which GPU to use")->capture_default_str();
   }
-  CLI11_PARSE(app, argc, argv);
+  try {
+    app.parse(arguments_of({argv, argv + argc}));
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error);
+  }
 
   try {
     if (decoding->parsed()) return decode(options);

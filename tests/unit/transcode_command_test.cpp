@@ -100,6 +100,13 @@ TEST_F(TranscodeCommand, NoResultReplacesOrPassesForAnotherInput) {
   }
 }
 
+TEST_F(TranscodeCommand, TakesNamesInBracketsAsTheyAre) {
+  fs::rename(in_ / "deep er", in_ / "[a,b]");
+  run_checked({"env", "-C", in_, environment("CUDAJ2K_COMMAND"), "transcode", "--backend", backend(), "[a,b]",
+               "[new]"});
+  EXPECT_EQ(files_in(in_ / "[new]").size(), 2);
+}
+
 TEST_F(TranscodeCommand, ResumesOnlyAfterFiles) {
   fs::create_directories(out_ / "a.jph");
   EXPECT_THAT(transcode({in_, out_, "--resume"}).output, HasSubstr("a.jph exists, but is not a file"));
