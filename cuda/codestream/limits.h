@@ -56,8 +56,11 @@ inline constinit const AdjustableLimit kSamples{"CUDAJ2K_MAX_SAMPLES", {1 << 30,
 inline constinit const AdjustableLimit kComponents{"CUDAJ2K_MAX_COMPONENTS", {16384, "components"}};
 inline constinit const AdjustableLimit kTiles{"CUDAJ2K_MAX_TILES", {65535, "tiles"}};
 inline constinit const AdjustableLimit kLayers{"CUDAJ2K_MAX_LAYERS", {65535, "layers"}};
-inline constinit const AdjustableLimit kPrecincts{"CUDAJ2K_MAX_PRECINCTS", {1 << 22, "precincts"}, 1 << 24};
-inline constinit const AdjustableLimit kBlocks{"CUDAJ2K_MAX_BLOCKS", {1 << 24, "code-blocks"}, 1 << 26};
+// The counting of these stops at the limit.
+inline constinit const AdjustableLimit kPrecincts{
+    "CUDAJ2K_MAX_PRECINCTS", {1 << 22, "or more precincts"}, 1 << 24};
+inline constinit const AdjustableLimit kBlocks{
+    "CUDAJ2K_MAX_BLOCKS", {1 << 24, "or more code-blocks"}, 1 << 26};
 
 inline void check_size(Size picture) {
   kSide.check(std::max(picture.width, picture.height));
