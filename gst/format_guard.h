@@ -15,9 +15,7 @@ inline std::string doubt_about(Header& header, Bytes frame) {
   constexpr size_t kLayoutsWorthReading = 16 << 20;
   if (estimate_cost(header).layouts > kLayoutsWorthReading + 32 * frame.size())
     return "it is far too short for that";
-  TileReader tiles;
-  const std::string damage = tiles.find_damage(header, frame);
-  return damage.empty() && tiles.met_spare_bytes() ? "it has coded bytes that no packet uses" : damage;
+  return TileReader().find_damage(header, frame);
 }
 
 /// Such a frame is legal, and its packets fit it, but no source changes so.

@@ -11,10 +11,16 @@ void PacketReader::read(const TileLayout& layout, const TileData& tile, Bytes fr
   for (const PacketRun& run : layout.runs) read_run(layout, run);
   // Either may be the wrong one, so the packets are all read first.
   expect(!contradicts_plt_, "a packet's length differs from the one in PLT");
+  // Lost bytes that became zeros read as empty packets, and only what is left over gives them away.
+  const bool read_all =
+      packets_wanted_ > 0 || packets_read_ == layout.precincts.size() * tile.parameters->layers;
+  expect(!read_all || !has_spare_bytes(), "it has coded bytes that no packet uses");
 }
 
+/// Whether more than padding, or an EOC that Psot took in, follows the packets that were read.
 bool PacketReader::has_spare_bytes() const {
-  const auto has_data = [](Bytes bytes) { return std::ranges::any_of(bytes, std::identity()); };
+  const auto is_data = [](uint8_t byte) { return byte != 0 && byte != 0xFF && byte != (kEoc & 0xFF); };
+  const auto has_data = [&](Bytes bytes) { return std::ranges::any_of(bytes, is_data); };
   return has_data(body_.rest()) ||
          std::ranges::any_of(std::span(tile_->bodies).subspan(bodies_begun_), has_data);
 }

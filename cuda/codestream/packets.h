@@ -34,15 +34,13 @@ class PacketReader {
   /// the blocks hold what the whole packets before the damage gave them.
   void read(const TileLayout& layout, const TileData& tile, Bytes frame, const WantedPackets& wanted);
 
-  /// Whether the tile has more than zeros after the packets that were read.
-  bool has_spare_bytes() const;
-
   const CodeBlock& block(uint32_t index) const { return blocks_[index]; }
   const Chunk& chunk(uint32_t index) const { return chunks_[index]; }
   ChunkList chunks(const CodeBlock& block) const { return {chunks_.data(), block.first_chunk}; }
 
  private:
   void reset(const TileLayout& layout, const WantedPackets& wanted);
+  bool has_spare_bytes() const;
   void read_run(const TileLayout& layout, const PacketRun& run);
   void next_packet(const Precinct& precinct, int layer, bool wanted);
   void read_header(const Precinct& precinct, int layer);

@@ -4,7 +4,6 @@ namespace cudaj2k {
 
 void TileReader::begin(Header& header) {
   const Rect tiles = header.canvas.all_tiles();
-  met_spare_bytes_ = false;
   header.check_decodable();
   const std::string damage = index_.scan(header, tiles);
   index_.check_limits(header, tiles);
@@ -18,7 +17,6 @@ const TileData& TileReader::read(const Header& header, size_t tile, Bytes frame)
   layout.update(header.canvas, tile, *data.parameters);
   everything_.assign(layout.resolution_count(), {0, 0, header.canvas.image.x1, header.canvas.image.y1});
   packets_.read(layout, data, frame, {everything_, data.parameters->layers});
-  met_spare_bytes_ = met_spare_bytes_ || packets_.has_spare_bytes();
   return data;
 }
 

@@ -20,15 +20,11 @@ class TileReader {
   /// Returns the first damage in a frame's headers, or nothing. A frame past a limit cannot be judged.
   std::string find_damage(Header& header, Bytes frame);
 
-  /// In the tiles read since begin().
-  bool met_spare_bytes() const { return met_spare_bytes_; }
-
  private:
   TileIndex index_;
   PacketReader packets_;
   std::vector<TileLayout> layouts_;
   std::vector<Rect> everything_;
-  bool met_spare_bytes_ = false;
 };
 
 }  // namespace cudaj2k

@@ -7,12 +7,12 @@
 namespace cudaj2k::transcode {
 namespace {
 
-/// For what follows a picture's data. Some cameras fill their buffers with one value.
+/// For what follows a picture's data.
 std::string describe_trailer(Bytes rest) {
   constexpr std::array<uint8_t, 2> kEndOfImage = {0xFF, 0xD9};
   constexpr std::array<uint8_t, 3> kStartOfImage = {0xFF, 0xD8, 0xFF};
   if (rest.size() >= 2 && std::ranges::equal(rest.first(2), kEndOfImage)) rest = rest.subspan(2);
-  if (std::ranges::all_of(rest, [](uint8_t byte) { return byte == 0 || byte == 0xFF; })) return {};
+  if (is_padding(rest)) return {};
   return std::ranges::search(rest, kStartOfImage).empty()
              ? "data after the picture was left out"
              : "a further JPEG after the picture, such as a gain map or a preview, was left out";

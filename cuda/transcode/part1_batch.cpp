@@ -69,8 +69,10 @@ void Part1Batch::plan(Task& task, size_t index) {
       const size_t size = frame_size(rest);
       const Bytes next = next_frame(rest.subspan(size));
       add_piece(task, index, rest.first(size));
-      if (next.empty() && find_frame_start(rest, size) < rest.size())
-        task.outcome.note = "a further codestream, after other data, was left out";
+      if (next.empty() && !is_padding(rest.subspan(size)))
+        task.outcome.note = find_frame_start(rest, size) < rest.size()
+                                ? "a further codestream, after other data, was left out"
+                                : "data after the picture was left out";
       rest = next;
     }
   } catch (const Error& error) {

@@ -1,6 +1,8 @@
 // What a caller asks of a transcoder, and what it gets back.
 #pragma once
 
+#include <algorithm>
+
 #include "cuda/codestream/header.h"
 #include "cuda/encode/request.h"
 #include "cuda/task.h"
@@ -22,6 +24,11 @@ struct Request {
 };
 
 inline size_t input_bytes(const Request& request) { return request.input.size(); }
+
+/// Some cameras fill their buffers after the picture. Leaving that out needs no note.
+inline bool is_padding(Bytes rest) {
+  return std::ranges::all_of(rest, [](uint8_t byte) { return byte == 0 || byte == 0xFF; });
+}
 
 struct Outcome {
   std::optional<Error> error;  ///< Why there is no frame, though room may have been taken for one.

@@ -69,6 +69,17 @@ TEST(Damaged, ACutStreamKeepsItsWholePackets) {
   EXPECT_TRUE(agree(decode_whole(cut, 1), decode_with_openjpeg(bytes, clean().source, 1), 0));
 }
 
+TEST(Damaged, BytesThatNoPacketUsesAreReportedUnlessTheyPad) {
+  const Data& bytes = clean().bytes;
+  const size_t sot = find_marker(bytes, kSot);
+  EXPECT_THAT(decode(overwritten(bytes, sot + 14, Data(512))).damage, HasSubstr("no packet uses"));
+  for (const Data& padding : {Data(99, 0), Data(99, 0xFF), Data{0xFF, 0xD9}}) {
+    const Data padded = overwritten(join({slice(bytes, 0, bytes.size() - 2), padding}), sot + kPsot,
+                                    big_endian(bytes.size() - 2 - sot + padding.size(), 4));
+    EXPECT_TRUE(agree(decode_whole(padded), clean().source, 0));
+  }
+}
+
 TEST(Damaged, ABlockIsReported) {
   // The last bytes before EOC are a cleanup segment's, and give the size of its suffix.
   const Data& bytes = clean().bytes;

@@ -93,6 +93,15 @@ TEST(Recoding, PassesHtThroughAndDoesBothFields) {
               join({box("jp2c", from_part1(first)), box("jp2c", from_part1(second))}));
 }
 
+TEST(Recoding, NotesDataAfterTheFrameButNotPadding) {
+  const Data frame = truncated_stream().bytes;
+  const auto results =
+      transcode_all(transcode::Kind::part1, {join({frame, Data(99, 'x')}), join({frame, Data(99)})});
+  EXPECT_THAT(results[0].note, HasSubstr("data after the picture"));
+  EXPECT_EQ(results[1].note, "");
+  EXPECT_TRUE(results[0].bytes == from_part1(frame));
+}
+
 TEST(Recoding, ABadFrameIsNamedAndCostsNoOther) {
   const Data good = truncated_stream().bytes;
   const Data guarded = encode_with_openjpeg({.options = {"-M", "32"}}).bytes;
@@ -100,6 +109,7 @@ TEST(Recoding, ABadFrameIsNamedAndCostsNoOther) {
       {{1, 2, 3}, "neither a JPEG 2000 codestream"},
       {slice(good, 0, good.size() / 2), "cut short"},
       {join({good, slice(good, 0, 900)}), "cut short"},
+      {overwritten(good, find_marker(good, kSot) + 14, Data(512)), "no packet uses"},
       {join({good, good, good}), "more than one frame"},
       {overwritten(guarded, guarded.size() - 900, Data(40, 0x55)), "code-block is damaged"},
       {overwritten(guarded, find_marker(guarded, kQcd) + 5, {31 << 3}), "bit-planes"}};
