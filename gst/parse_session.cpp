@@ -9,12 +9,6 @@
 
 namespace cudaj2k {
 
-void ParseSession::set_input(GstCaps* caps) {
-  input_caps_.reset(gst_caps_ref(caps));
-  label_ = Label::of(caps);
-  negotiated_ = false;
-}
-
 /// When the parser pulls its input, no caps come, though a filter before it may name some.
 void ParseSession::ask_for_input_caps() {
   const Ref<GstCaps> offered(gst_pad_peer_query_caps(element_->sinkpad, nullptr));
@@ -22,12 +16,20 @@ void ParseSession::ask_for_input_caps() {
                                              : Ref<GstCaps>(gst_caps_new_empty_simple("image/x-jpc")).get());
 }
 
+void ParseSession::begin_frame() {
+  scanner_ = {};
+  seen_ = first_field_bytes_ = 0;
+  if (!input_caps_ && !next_caps_) ask_for_input_caps();
+  if (!next_caps_) return;
+  input_caps_ = std::move(next_caps_);
+  label_ = Label::of(input_caps_.get());
+  const GstStructure* fields = gst_caps_get_structure(input_caps_.get(), 0);
+  framed_ = g_strcmp0(gst_structure_get_string(fields, "alignment"), "frame") == 0;
+  negotiated_ = false;
+}
+
 GstFlowReturn ParseSession::handle(GstBaseParseFrame* frame, int& skip) {
-  if (!input_caps_) ask_for_input_caps();
-  if ((frame->flags & GST_BASE_PARSE_FRAME_FLAG_NEW_FRAME) != 0) {
-    scanner_ = {};
-    seen_ = first_field_bytes_ = 0;
-  }
+  if (!input_caps_ || (frame->flags & GST_BASE_PARSE_FRAME_FLAG_NEW_FRAME) != 0) begin_frame();
   FrameScanner::Answer answer{false, kFrameStartBytes};
   {
     clock_.enter(Phase::parse);
@@ -97,8 +99,8 @@ FrameScanner::Answer ParseSession::scan(Bytes data) {
   // claims.
   const size_t seen = std::exchange(seen_, data.size());
   const bool overtaken = timed_ && seen > 0 && seen < data.size() && surely_starts_frame(data.subspan(seen));
-  FrameScanner::Answer answer = scanner_.scan(overtaken ? data.first(seen) : data,
-                                              overtaken || GST_BASE_PARSE_DRAINING(element_), timed_);
+  FrameScanner::Answer answer = scanner_.scan(
+      overtaken ? data.first(seen) : data, overtaken || GST_BASE_PARSE_DRAINING(element_), timed_ || framed_);
   if (answer.complete) {
     seen_ = 0;
     buffer_has_trailer_ = timed_ && answer.size < data.size();
@@ -124,11 +126,18 @@ void ParseSession::finish(GstBaseParseFrame* frame, Bytes bytes) {
     return;
   }
   if (dropped_ > 0) follow_gap(frame->buffer);
+  if (description && orientation_.follow(header_.boxes.exif)) tag_orientation();
   meter_.count_frame();
   sound ? patience_.renew() : meter_.count_error();
   GST_BUFFER_FLAG_UNSET(frame->buffer, GST_BUFFER_FLAG_DELTA_UNIT);
   if (description && std::string_view(media_type(description->wrapping)) != media_type(output_wrapping_))
     rewrap(frame, bytes, *description);
+}
+
+void ParseSession::tag_orientation() {
+  const Ref<GstTagList> tags(gst_tag_list_new_empty());
+  orientation_.add_to(tags.get());
+  gst_base_parse_merge_tags(element_, tags.get(), GST_TAG_MERGE_REPLACE);
 }
 
 void ParseSession::drop(GstBaseParseFrame* frame) {

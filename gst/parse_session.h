@@ -8,6 +8,7 @@
 #include "gst/coded_caps.h"
 #include "gst/format_guard.h"
 #include "gst/handles.h"
+#include "gst/orientation.h"
 #include "gst/patience.h"
 
 namespace cudaj2k {
@@ -23,7 +24,8 @@ class ParseSession {
   ParseSession(GstBaseParse* element, FrameRate default_rate, Meter& meter)
       : element_(element), default_rate_(default_rate), meter_(meter) {}
 
-  void set_input(GstCaps* caps);
+  /// They hold from the next frame that starts: one whose end is not yet seen came under the old caps.
+  void set_input(GstCaps* caps) { next_caps_.reset(gst_caps_ref(caps)); }
   void set_timed(bool timed) { timed_ = timed; }
   GstFlowReturn handle(GstBaseParseFrame* frame, int& skip);
 
@@ -31,11 +33,13 @@ class ParseSession {
   using Description = FrameDescription;
 
   void ask_for_input_caps();
+  void begin_frame();
   size_t bytes_before_frame(Bytes data);
   FrameScanner::Answer scan_frame(Bytes data);
   bool awaits_second_field(Bytes data, size_t size);
   FrameScanner::Answer scan(Bytes data);
   void finish(GstBaseParseFrame* frame, Bytes bytes);
+  void tag_orientation();
   void drop(GstBaseParseFrame* frame);
   void follow_gap(GstBuffer* buffer);
   bool negotiate(const std::optional<Description>& description);
@@ -49,9 +53,11 @@ class ParseSession {
   FrameRate default_rate_;
   Meter& meter_;
   PhaseClock clock_{meter_};
+  Ref<GstCaps> next_caps_;
   Ref<GstCaps> input_caps_;
   Label label_;
-  bool timed_ = false;  ///< Upstream keeps time, as demuxers and depayloaders do.
+  bool framed_ = false;  ///< Upstream says that each buffer is a frame.
+  bool timed_ = false;   ///< Upstream keeps time, as demuxers and depayloaders do.
   FrameScanner scanner_;
   size_t seen_ = 0;               ///< Of the unfinished frame, at the last look.
   size_t first_field_bytes_ = 0;  ///< While its second is awaited.
@@ -59,6 +65,7 @@ class ParseSession {
   bool lost_data_ = false;
   Header header_;
   FormatGuard<Description> guard_;
+  Orientation orientation_;
   Patience patience_;
   int dropped_ = 0;  ///< Since the last frame that went on.
   GstClockTime dropped_time_ = GST_CLOCK_TIME_NONE;

@@ -1,7 +1,5 @@
 #include "gst/transcoder_output.h"
 
-#include <gst/tag/tag.h>
-
 #include <utility>
 
 namespace cudaj2k {
@@ -14,8 +12,9 @@ Ref<GstCaps> jpeg_labels(const GstCaps* input, const BoxInfo& meaning) {
   gst_structure_remove_fields(fields, "sof-marker", "format", "height", "fields", "sampling", "colorspace",
                               "colorimetry", "chroma-site", nullptr);
   const ColourSpace space = meaning.colour_space;
+  const char* colorimetry = meaning.colorimetry && !meaning.colorimetry->full_range ? "2:4:7:1" : "1:4:7:1";
   if (space == ColourSpace::ycbcr)
-    gst_structure_set(fields, "colorspace", G_TYPE_STRING, "sYUV", "colorimetry", G_TYPE_STRING, "1:4:7:1",
+    gst_structure_set(fields, "colorspace", G_TYPE_STRING, "sYUV", "colorimetry", G_TYPE_STRING, colorimetry,
                       "chroma-site", G_TYPE_STRING, "jpeg", nullptr);
   if (space == ColourSpace::rgb && meaning.colorimetry)
     gst_structure_set(fields, "sampling", G_TYPE_STRING, kSubsampledRgb, nullptr);
@@ -33,16 +32,6 @@ Ref<GstCaps> jpeg_labels(const GstCaps* input, const BoxInfo& meaning) {
     gst_structure_set(fields, "icc-profile", GST_TYPE_BUFFER, profile.get(), nullptr);
   }
   return caps;
-}
-
-/// As GStreamer's tag has it, or empty.
-std::string orientation_in(Bytes exif) {
-  if (exif.empty()) return {};
-  const Ref<GstBuffer> buffer(gst_buffer_new_memdup(exif.data(), exif.size()));
-  const Ref<GstTagList> tags(gst_tag_list_from_exif_buffer_with_tiff_header(buffer.get()));
-  const char* name = "";
-  if (tags) gst_tag_list_peek_string_index(tags.get(), GST_TAG_IMAGE_ORIENTATION, 0, &name);
-  return name;
 }
 
 }  // namespace
@@ -81,22 +70,14 @@ void TranscoderOutput::relabel(const BoxInfo& meaning, bool is_field) {
   if (is_field) gst_caps_set_simple(labels_.get(), "fields", G_TYPE_INT, 2, nullptr);
   label_ = Label::of(labels_.get());
   described_.reset();
-  set_orientation(meaning.exif);
-}
-
-void TranscoderOutput::set_orientation(Bytes exif) {
-  std::string orientation = orientation_in(exif);
-  if (orientation.empty() && !orientation_.empty()) orientation = "rotate-0";
-  orientation_changed_ = orientation_changed_ || orientation != orientation_;
-  orientation_ = std::move(orientation);
+  if (orientation_.follow(meaning.exif)) orientation_changed_ = true;
 }
 
 /// A stream has one list of tags, so ours joins upstream's.
 GstEvent* TranscoderOutput::tag_event() const {
   GstTagList* tags = upstream_tags_ ? gst_tag_list_copy(upstream_tags_.get()) : gst_tag_list_new_empty();
   gst_tag_list_remove_tag(tags, GST_TAG_VIDEO_CODEC);
-  if (!orientation_.empty())
-    gst_tag_list_add(tags, GST_TAG_MERGE_REPLACE, GST_TAG_IMAGE_ORIENTATION, orientation_.c_str(), nullptr);
+  orientation_.add_to(tags);
   return gst_event_new_tag(tags);
 }
 

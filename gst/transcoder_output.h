@@ -4,6 +4,7 @@
 #include "cuda/encode/coding.h"
 #include "gst/coded_caps.h"
 #include "gst/format_guard.h"
+#include "gst/orientation.h"
 #include "gst/outlet.h"
 
 namespace cudaj2k {
@@ -27,7 +28,6 @@ class TranscoderOutput {
 
  private:
   void relabel(const BoxInfo& meaning, bool is_field);
-  void set_orientation(Bytes exif);
   GstEvent* tag_event() const;
   bool negotiate(const FrameDescription& description);
 
@@ -41,7 +41,7 @@ class TranscoderOutput {
   std::optional<FrameDescription> described_;
   FormatGuard<FrameDescription> guard_;
   Ref<GstTagList> upstream_tags_;
-  std::string orientation_;  ///< Empty until a picture has had one.
+  Orientation orientation_;
   bool orientation_changed_ = false;
 };
 

@@ -124,12 +124,11 @@ std::vector<uint8_t> codestream_box_header(size_t codestream_bytes) {
 
 std::vector<uint8_t> file_header(const Canvas& canvas, bool is_jph, const BoxInfo& info,
                                  size_t codestream_bytes) {
-  // The names that ExifTool and Exiv2 know, and that XMP's specification gives.
-  constexpr std::string_view kExif = "JpgTiffExif->JP2";
+  // The name that XMP's specification gives.
   constexpr std::string_view kXmp = "\xBE\x7A\xCF\xCB\x97\xA9\x42\xE8\x9C\x71\x99\x94\x91\xE3\xAF\xAC";
   ByteWriter file = file_start(is_jph);
   file.box("jp2h", header_box(canvas, info, is_jph));
-  if (!info.exif.empty()) file.box("uuid", ByteWriter().text(kExif).bytes(info.exif));
+  if (!info.exif.empty()) file.box("uuid", ByteWriter().text(kExifUuid).bytes(info.exif));
   if (!info.xmp.empty()) file.box("uuid", ByteWriter().text(kXmp).bytes(info.xmp));
   return file.box_header("jp2c", codestream_bytes).take();
 }

@@ -151,6 +151,11 @@ void read_header_box(ByteReader& in, BoxInfo& info) {
   }
 }
 
+void read_uuid_box(ByteReader& in, BoxInfo& info) {
+  if (in.left() >= kExifUuid.size() && std::ranges::equal(in.take(kExifUuid.size()), kExifUuid))
+    info.exif.assign_range(in.rest());
+}
+
 }  // namespace
 
 bool starts_with_codestream(Bytes data) { return starts_with<4>(data, {0xFF, 0x4F, 0xFF, 0x51}); }
@@ -184,6 +189,7 @@ Bytes unwrap(Bytes frame, BoxInfo& info, Bytes* first_boxes) {
     if (box.type == box_type("jp2c")) return box.content.rest();
     if (box.type == box_type("ftyp") && box.content.u32() == box_type("jph ")) info.wrapping = Wrapping::jph;
     if (box.type == box_type("jp2h")) read_header_box(box.content, info);
+    if (box.type == box_type("uuid")) read_uuid_box(box.content, info);
   }
 }
 

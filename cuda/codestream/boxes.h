@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <optional>
+#include <string_view>
 #include <vector>
 
 #include "cuda/codestream/bytes.h"
@@ -58,8 +59,8 @@ struct BoxInfo {
   /// The channel that holds each colour, in the colour space's order, or -1 where none is named.
   std::array<int, 3> colours = {-1, -1, -1};
   int alpha = -1;
-  std::vector<uint8_t> icc_profile;  ///< These three are written, but never read.
   std::vector<uint8_t> exif;         ///< From its TIFF header on.
+  std::vector<uint8_t> icc_profile;  ///< These two are written, but never read.
   std::vector<uint8_t> xmp;
   double pixel_aspect = 1;  ///< Width over height.
   Palette palette;
@@ -67,6 +68,9 @@ struct BoxInfo {
 
   bool operator==(const BoxInfo&) const = default;
 };
+
+/// The name of its uuid box, as ExifTool and Exiv2 know it.
+inline constexpr std::string_view kExifUuid = "JpgTiffExif->JP2";
 
 bool starts_with_codestream(Bytes data);
 bool starts_with_codestream_box(Bytes data);

@@ -20,6 +20,8 @@ namespace {
 /// Each costs a pass over all blocks, however few bytes it has.
 constexpr Limit kScans{256, "scans"};
 
+constexpr int kApp1 = JPEG_APP0 + 1;
+
 [[noreturn]] void fail(j_common_ptr common) {
   std::array<char, JMSG_LENGTH_MAX> text{};
   common->err->format_message(common, text.data());
@@ -81,14 +83,14 @@ ColourSpace colour_space_of(const jpeg_decompress_struct& info) {
   throw Error(Fault::unsupported, "no colour space of JPEG has ", info.num_components, " components");
 }
 
-/// What follows a signature in the first APP1 segment that has it.
-std::vector<uint8_t> app1_content(const jpeg_decompress_struct& info, std::string_view signature) {
+/// What follows a signature in the first segment of a kind that has it.
+std::optional<Bytes> find_signed(const jpeg_decompress_struct& info, int kind, std::string_view signature) {
   for (const jpeg_marker_struct* marker = info.marker_list; marker != nullptr; marker = marker->next) {
     const std::string_view content(reinterpret_cast<const char*>(marker->data), marker->data_length);
-    if (marker->marker == JPEG_APP0 + 1 && content.starts_with(signature))
-      return {marker->data + signature.size(), marker->data + content.size()};
+    if (marker->marker == kind && content.starts_with(signature))
+      return Bytes(marker->data, content.size()).subspan(signature.size());
   }
-  return {};
+  return std::nullopt;
 }
 
 /// The first after SOI whose marker is `wanted`. Bytes between segments are passed over.
@@ -199,7 +201,7 @@ struct Reader::Library : jpeg_source_mgr {
 
 Reader::Reader(Bytes input) : library_(std::make_unique<Library>(input)) {
   limits::kBytes.check(std::ssize(input));
-  for (const int marker : {JPEG_APP0 + 1, JPEG_APP0 + 2}) jpeg_save_markers(&library_->info, marker, 0xFFFF);
+  for (const int marker : {kApp1, kApp1 + 1, JPEG_COM}) jpeg_save_markers(&library_->info, marker, 0xFFFF);
   read_header();
   const jpeg_decompress_struct& info = library_->info;
   // A lossless scan has its predictor where others name their first coefficient.
@@ -239,13 +241,16 @@ BoxInfo Reader::boxes() const {
   // So many YCbCr files are labelled sRGB that readers do not believe it of subsampled ones.
   if (boxes.colour_space == ColourSpace::rgb && info.max_h_samp_factor * info.max_v_samp_factor > 1)
     boxes.colorimetry = {.primaries = 1, .transfer = 13, .matrix = 0, .full_range = true};
+  // This is how FFmpeg says that it kept the range of video.
+  if (boxes.colour_space == ColourSpace::ycbcr && find_signed(info, JPEG_COM, "CS=ITU601"))
+    boxes.colorimetry = {.primaries = 1, .transfer = 13, .matrix = 6, .full_range = false};
   JOCTET* profile = nullptr;
   if (unsigned size = 0; jpeg_read_icc_profile(&info, &profile, &size)) {
     const std::unique_ptr<JOCTET, void (*)(void*)> owned(profile, std::free);
     boxes.icc_profile.assign(profile, profile + size);
   }
-  boxes.exif = app1_content(info, "Exif\0\0"sv);
-  boxes.xmp = app1_content(info, "http://ns.adobe.com/xap/1.0/\0"sv);
+  boxes.exif.assign_range(find_signed(info, kApp1, "Exif\0\0"sv).value_or(Bytes()));
+  boxes.xmp.assign_range(find_signed(info, kApp1, "http://ns.adobe.com/xap/1.0/\0"sv).value_or(Bytes()));
   const double aspect = static_cast<double>(info.Y_density) / std::max<int>(info.X_density, 1);
   if (info.density_unit == 0 && info.X_density != 0 && aspect > 0.1 && aspect < 10)
     boxes.pixel_aspect = aspect;

@@ -65,6 +65,21 @@ TEST(JpegElement, ShowsTheSourcesColoursThroughTheDecoder) {
               HasSubstr("not grey, RGB or YCbCr"));
 }
 
+TEST(JpegElement, KeepsTheRangeOfFfmpegsVideo) {
+  const std::string file = temporary("video-range.jpg");
+  run_checked({"ffmpeg", "-v", "error", "-y", "-f", "lavfi", "-i", "color=white:size=96x64", "-frames:v", "1",
+               "-pix_fmt", "yuv420p", "-color_range", "tv", "-strict", "-1", file});
+  const std::string transcoded = file_source(read_file(file), "image/jpeg") + " ! cudajpeg2htj2k";
+  const std::string saved = temporary("video-range.jph");
+  write_file(saved, Pipeline(transcoded).play().at(0).bytes());
+  for (const std::string& source :
+       {transcoded + " ! image/x-jpc", "filesrc location=" + saved + " ! htj2kparse"})
+    EXPECT_NEAR(
+        Pipeline(source + " ! cudahtj2kdec ! video/x-raw,format=RGB").play().at(0).image()[1].samples[0], 255,
+        1)
+        << source;
+}
+
 TEST(JpegElement, KeepsBothFieldsOfInterlacedMotionJpeg) {
   const Data top = with_segment(make_jpeg({.sampling = {2, 1}}), 0xFFE1, make_jpeg({.size = {8, 8}}));
   const Data bottom = make_jpeg({.sampling = {2, 1}, .seed = 1});
@@ -95,6 +110,34 @@ TEST(JpegElement, PassesOnTheProfileAndTheOrientation) {
   transcoder.push(make_jpeg({}));
   EXPECT_EQ(transcoder.pull().field("icc-profile"), "");
   EXPECT_EQ(orientation(), "rotate-0");
+}
+
+/// Without timestamps, the parser may learn that a file has ended only from the next.
+TEST(JpegElement, ItsLabelsAndOrientationsStayWithTheirPicturesInTheParser) {
+  write_file(temporary("mixed0"), make_jpeg({.sampling = {1, 1}}));
+  write_file(temporary("mixed1"),
+             with_segment(make_jpeg({.as_given = true}), 0xFFE1, exif_with_orientation(6)));
+  write_file(temporary("mixed2"), make_jpeg({}));
+  const std::string source =
+      "multifilesrc caps=image/jpeg location=" + temporary("mixed%d").string() + " ! cudajpeg2htj2k ! ";
+  const auto seen = [&](const std::string& rest, const char* field) {
+    std::string values;
+    for (const Output& output : Pipeline(source + rest).play()) values += output.field(field) + ' ';
+    return values;
+  };
+  for (const std::string between : {"", "capssetter caps=image/jp2,alignment=none ! "})
+    EXPECT_EQ(seen(between + "htj2kparse", "sampling"), "YCbCr-4:4:4 RGB-subsampled YCbCr-4:2:0 ") << between;
+  EXPECT_EQ(
+      seen("htj2kparse ! cudahtj2kdec ! video/x-raw,format=RGB ! videoflip video-direction=auto", "width"),
+      "96 64 96 ");
+}
+
+TEST(JpegElement, ItsFilesPlayUpright) {
+  const Data file =
+      from_jpeg(with_segment(make_jpeg({}), 0xFFE1, exif_with_orientation(6)), {}, Wrapping::jph);
+  const Pipeline pipeline(file_source(file, "image/jp2") +
+                          " ! htj2kparse ! cudahtj2kdec ! videoflip video-direction=auto");
+  EXPECT_EQ(pipeline.play().at(0).field("width"), "64");
 }
 
 TEST(JpegElement, ChangesItsRateOnAnExactFrameAndSurvivesAFlush) {
