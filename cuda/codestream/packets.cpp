@@ -19,6 +19,8 @@ void PacketReader::read(const TileLayout& layout, const TileData& tile, Bytes fr
 
 /// Whether more than padding, or an EOC that Psot took in, follows the packets that were read.
 bool PacketReader::has_spare_bytes() const {
+  // With POC, OpenJPEG may write whole tile-parts of packets that it has written before.
+  if (body_.left() == 0 && !tile_->parameters->volumes.empty()) return false;
   const auto is_data = [](uint8_t byte) { return byte != 0 && byte != 0xFF && byte != (kEoc & 0xFF); };
   const auto has_data = [&](Bytes bytes) { return std::ranges::any_of(bytes, is_data); };
   return has_data(body_.rest()) ||

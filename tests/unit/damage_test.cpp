@@ -38,6 +38,18 @@ TEST(Untidy, FramesGiveTheCleanPicture) {
   for (const auto& [name, frame] : frames) EXPECT_TRUE(agree(decode_whole(frame), clean().source, 0)) << name;
 }
 
+TEST(Untidy, OpenJpegsSurplusTilePartsAreNoDamage) {
+  Plane ramps{200, 150, 8, {}};  // With noise they would overflow its buffer.
+  for (int i = 0; i < 200 * 150; ++i) ramps.samples.push_back(i % 200 / 3 + i / 400);
+  const Stream stream =
+      encode_with_openjpeg({.size = {200, 150},
+                            .levels = 5,
+                            .order = "LRCP",
+                            .options = {"-POC", "T1=0,0,1,3,3,LRCP/T1=3,0,1,6,3,LRCP", "-TP", "R"},
+                            .source = {ramps, ramps, ramps}});
+  EXPECT_TRUE(agree(decode_whole(stream.bytes), stream.source, 0));
+}
+
 TEST(Refused, FramesNameTheCause) {
   const Data& bytes = clean().bytes;
   EXPECT_THAT(refusal({}), HasSubstr("neither a JPEG 2000 codestream"));
