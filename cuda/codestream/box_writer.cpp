@@ -35,10 +35,13 @@ ByteWriter enumerated_colour_box(ColourSpace space) {
 void add_colour_boxes(ByteWriter& boxes, const BoxInfo& info, bool is_jph) {
   const bool has_profile = !info.icc_profile.empty();
   if (!has_profile || info.colour_space > ColourSpace::rgb || info.colorimetry) {
-    // JP2 has to name a colour space first, and its plain readers pass over the code points that follow.
-    if (info.colour_space != ColourSpace::unknown && (!is_jph || !info.colorimetry))
-      boxes.box("colr", enumerated_colour_box(info.colour_space));
+    // JP2 has to name a colour space first, and its plain readers pass over the code points that follow. In
+    // JPH those come first, but a reader that passes over them must not take YCbCr for RGB.
+    const bool named_first = !is_jph || !info.colorimetry;
+    const ByteWriter name = enumerated_colour_box(info.colour_space);
+    if (named_first && info.colour_space != ColourSpace::unknown) boxes.box("colr", name);
     if (info.colorimetry) boxes.box("colr", code_points_box(*info.colorimetry));
+    if (!named_first && info.colour_space == ColourSpace::ycbcr) boxes.box("colr", name);
   }
   if (has_profile) boxes.box("colr", profile_box(info.icc_profile));
 }

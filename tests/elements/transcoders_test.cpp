@@ -68,7 +68,7 @@ TEST(JpegElement, ShowsTheSourcesColoursThroughTheDecoder) {
 TEST(JpegElement, KeepsTheRangeOfFfmpegsVideo) {
   const std::string file = temporary("video-range.jpg");
   run_checked({"ffmpeg", "-v", "error", "-y", "-f", "lavfi", "-i", "color=white:size=96x64", "-frames:v", "1",
-               "-pix_fmt", "yuv420p", "-color_range", "tv", "-strict", "-1", file});
+               "-pix_fmt", "yuv444p", "-color_range", "tv", "-strict", "-1", file});
   const std::string transcoded = file_source(read_file(file), "image/jpeg") + " ! cudajpeg2htj2k";
   const std::string saved = temporary("video-range.jph");
   write_file(saved, Pipeline(transcoded).play().at(0).bytes());
@@ -78,6 +78,9 @@ TEST(JpegElement, KeepsTheRangeOfFfmpegsVideo) {
         Pipeline(source + " ! cudahtj2kdec ! video/x-raw,format=RGB").play().at(0).image()[1].samples[0], 255,
         1)
         << source;
+  // It knows no code points, but has to see that this is YCbCr.
+  run_checked({"opj_decompress", "-i", saved, "-o", temporary("video-range.ppm")});
+  EXPECT_EQ(read_file(temporary("video-range.ppm")).back(), 235);
 }
 
 TEST(JpegElement, KeepsBothFieldsOfInterlacedMotionJpeg) {
