@@ -124,7 +124,8 @@ std::optional<FrameDescription> FrameDescription::of(Bytes frame, const Label& l
 void describe_frame(const Header& header, const std::optional<StreamFormat>& stream, GstCaps* caps) {
   GstStructure* fields = gst_caps_get_structure(caps, 0);
   const Size size = stream ? stream->size() : header.pixels().size();
-  if (Label::of(caps).colour_space != ColourSpace::other)
+  const Label label = Label::of(caps);
+  if (label.colour_space != ColourSpace::other)
     gst_structure_remove_fields(fields, "sampling", "colorspace", nullptr);
   gst_structure_set(fields, "width", G_TYPE_INT, static_cast<int>(size.width), "height", G_TYPE_INT,
                     static_cast<int>(size.height), "num-components", G_TYPE_INT,
@@ -135,9 +136,9 @@ void describe_frame(const Header& header, const std::optional<StreamFormat>& str
   if (stream->pixel_aspect != Fraction{})
     gst_structure_set(fields, "pixel-aspect-ratio", GST_TYPE_FRACTION, stream->pixel_aspect.numerator,
                       stream->pixel_aspect.denominator, nullptr);
-  if (stream->codestreams == 2)
-    gst_structure_set(fields, "fields", G_TYPE_INT, 2, "interlace-mode", G_TYPE_STRING, "interleaved",
-                      nullptr);
+  if (stream->codestreams == 2 || label.says_fields)
+    gst_structure_set(fields, "fields", G_TYPE_INT, stream->codestreams, "interlace-mode", G_TYPE_STRING,
+                      "interleaved", nullptr);
 }
 
 }  // namespace cudaj2k

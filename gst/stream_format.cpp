@@ -116,12 +116,15 @@ Label Label::of(const GstCaps* caps) {
       count == 2 || text("interlace-mode") == "alternate" || text("interlace-mode") == "fields";
   label.interlaced =
       label.says_fields || text("interlace-mode") == "interleaved" || text("interlace-mode") == "mixed";
+  label.from_mj2 = gst_structure_has_name(fields, "image/x-j2c");
   if (const char* order = gst_structure_get_string(fields, "field-order"))
     label.field_order = gst_video_field_order_from_string(order);
   return label;
 }
 
 bool Label::is_field(const Header& header) const {
+  // mj2mux counts two fields also where they share a codestream.
+  if (from_mj2 && header.pixels().height() == height) return false;
   return says_fields || (interlaced && std::abs(2 * header.pixels().height() - height) <= 1);
 }
 

@@ -49,6 +49,7 @@ struct Label {
   int height = 0;
   bool interlaced = false;
   bool says_fields = false;  ///< Each codestream is one field.
+  bool from_mj2 = false;
   GstVideoFieldOrder field_order = GST_VIDEO_FIELD_ORDER_UNKNOWN;
 
   static Label of(const GstCaps* caps);

@@ -96,6 +96,22 @@ TEST_F(Fields, ThatShareACodestreamOnlyKeepTheirLabel) {
             "progressive");
 }
 
+TEST_F(Fields, ThatShareACodestreamSurviveMj2) {
+  const std::string file = temporary("shared.mj2");
+  Pipeline(
+      "videotestsrc num-buffers=3 ! video/x-raw,format=Y42B,width=96,height=64,interlace-mode=interleaved"
+      " ! cudahtj2kenc ! mj2mux ! filesink location=" +
+      file + " videotestsrc num-buffers=1")
+      .play();
+  for (const char* between : {"", "htj2kparse ! image/x-jpc ! "}) {
+    const std::vector<Output> outputs =
+        Pipeline("filesrc location=" + file + " ! qtdemux ! " + between + "cudahtj2kdec ! video/x-raw")
+            .play();
+    ASSERT_EQ(outputs.size(), 3) << between;
+    EXPECT_EQ(outputs[2].field("height") + outputs[2].field("interlace-mode"), "64interleaved");
+  }
+}
+
 TEST_F(Fields, ArePairedByTheParserAndSurviveMj2) {
   write_file(temporary("fields"), join({both_, fields_[2].bytes, fields_[3].bytes}));
   const std::string parsed = "filesrc location=" + temporary("fields").string() +
