@@ -9,6 +9,21 @@
 
 namespace cudaj2k {
 
+/// Each file that concat joins has a segment of bytes. The base class would guess a time for that, and then
+/// drop the file's frames as too early. So they go on in the segment before.
+bool ParseSession::note_event(GstEvent* event) {
+  if (GST_EVENT_TYPE(event) == GST_EVENT_FLUSH_STOP) in_segment_ = false;
+  if (GST_EVENT_TYPE(event) == GST_EVENT_STREAM_START) stream_is_new_ = true;
+  if (GST_EVENT_TYPE(event) != GST_EVENT_SEGMENT) return true;
+  const GstSegment* segment = nullptr;
+  gst_event_parse_segment(event, &segment);
+  const bool joined = in_segment_ && stream_is_new_ && !timed_ && segment->format == GST_FORMAT_BYTES;
+  in_segment_ = true;
+  stream_is_new_ = false;
+  timed_ = segment->format == GST_FORMAT_TIME;
+  return !joined;
+}
+
 /// When the parser pulls its input, no caps come, though a filter before it may name some.
 void ParseSession::ask_for_input_caps() {
   const Ref<GstCaps> offered(gst_pad_peer_query_caps(element_->sinkpad, nullptr));
@@ -137,7 +152,7 @@ void ParseSession::finish(GstBaseParseFrame* frame, Bytes bytes) {
 void ParseSession::tag_orientation() {
   const Ref<GstTagList> tags(gst_tag_list_new_empty());
   orientation_.add_to(tags.get());
-  gst_base_parse_merge_tags(element_, tags.get(), GST_TAG_MERGE_REPLACE);
+  gst_base_parse_merge_tags(element_, tags.get(), GST_TAG_MERGE_KEEP);  // A container's outranks it.
 }
 
 void ParseSession::drop(GstBaseParseFrame* frame) {

@@ -26,7 +26,10 @@ class ParseSession {
 
   /// They hold from the next frame that starts: one whose end is not yet seen came under the old caps.
   void set_input(GstCaps* caps) { next_caps_.reset(gst_caps_ref(caps)); }
-  void set_timed(bool timed) { timed_ = timed; }
+
+  /// For each event from upstream. Returns false for one that is to be dropped.
+  bool note_event(GstEvent* event);
+
   GstFlowReturn handle(GstBaseParseFrame* frame, int& skip);
 
  private:
@@ -56,8 +59,10 @@ class ParseSession {
   Ref<GstCaps> next_caps_;
   Ref<GstCaps> input_caps_;
   Label label_;
-  bool framed_ = false;  ///< Upstream says that each buffer is a frame.
-  bool timed_ = false;   ///< Upstream keeps time, as demuxers and depayloaders do.
+  bool framed_ = false;      ///< Upstream says that each buffer is a frame.
+  bool timed_ = false;       ///< Upstream keeps time, as demuxers and depayloaders do.
+  bool in_segment_ = false;  ///< One has come since the last flush.
+  bool stream_is_new_ = false;
   FrameScanner scanner_;
   size_t seen_ = 0;               ///< Of the unfinished frame, at the last look.
   size_t first_field_bytes_ = 0;  ///< While its second is awaited.

@@ -76,12 +76,10 @@ GstCaps* get_sink_caps(GstBaseParse* element, GstCaps* filter) {
 }
 
 gboolean sink_event(GstBaseParse* element, GstEvent* event) {
-  if (GST_EVENT_TYPE(event) == GST_EVENT_SEGMENT) {
-    const GstSegment* segment = nullptr;
-    gst_event_parse_segment(event, &segment);
-    self_of(element).session->set_timed(segment->format == GST_FORMAT_TIME);
-  }
-  return GST_BASE_PARSE_CLASS(parser_parent_class)->sink_event(element, event);
+  if (!GST_EVENT_IS_SERIALIZED(event) || self_of(element).session->note_event(event))
+    return GST_BASE_PARSE_CLASS(parser_parent_class)->sink_event(element, event);
+  gst_event_unref(event);
+  return TRUE;
 }
 
 GstFlowReturn handle_frame(GstBaseParse* element, GstBaseParseFrame* frame, gint* skip) {
