@@ -33,9 +33,10 @@ TEST(Parser, FramesAndStampsInputThatIsCutAnywhere) {
 TEST(Parser, PlaysTheFilesThatConcatJoinsOneAfterTheOther) {
   const Data frame = encode_with_openjph({}).bytes;
   for (const Data& file : {frame, in_boxes(frame, {})}) {
-    const std::string source = file_source(join({file, file})) + " ! joint. ";
+    std::string sources;
+    for (int i = 0; i < 3; ++i) sources += file_source(join({file, file})) + " ! joint. ";
     const std::vector<Output> outputs =
-        Pipeline(source + source + source + "concat name=joint ! htj2kparse default-framerate=25/1").play();
+        Pipeline(sources + "concat name=joint ! htj2kparse default-framerate=25/1").play();
     ASSERT_EQ(outputs.size(), 6);
     for (size_t i = 0; i < outputs.size(); ++i) EXPECT_EQ(outputs[i].index(), i);
   }
